@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.22)
+project(mlpsweep VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# Never -ffast-math: it lets a net of NaNs pass for converged. Products are fused only where a
+# kernel asks, so a result does not depend on what the compiler chose to inline.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
+                    -fno-math-errno)
+
+option(MLPSWEEP_TESTS "Build the C++ tests and benchmarks" OFF)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
+find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
+
+# One library for each folder of src/. USES names the modules that it may include.
+function(add_module name)
+  cmake_parse_arguments(arg "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC include PRIVATE src/${name})
+  target_link_libraries(${name} PUBLIC fmt::fmt ${arg_USES} PRIVATE ${arg_LIBRARIES})
+endfunction()
+
+add_module(base LIBRARIES PkgConfig::xxHash)
+add_module(h5 USES base LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
+
+if(MLPSWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mlpsweep {
+
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);  // ASCII letters only.
+
+// The trimmed pieces between separators. Empty text has no pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// `; did you mean "hidden"?`, or nothing if no candidate is close.
+std::string suggestion(std::string_view typed, std::span<const std::string_view> candidates);
+
+std::string with_commas(long long count);                     // 8,400
+std::string counted(long long count, std::string_view noun);  // 1 unit; 8,400 units
+std::string bytes_text(double bytes);                         // 1.5 GB
+std::string duration_text(double seconds);                    // 0.42 s; 3 min 20 s; 5 h 02 min
+
+}  // namespace mlpsweep

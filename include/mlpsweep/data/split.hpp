@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mlpsweep/data/table.hpp"
+
+namespace mlpsweep {
+
+// The `split` setting: `none`, `60/20/20`, `cv5` or `column:NAME`.
+struct SplitPlan {
+  enum class Method { none, shares, cross_validation, column };
+
+  Method method = Method::none;
+  double validation_share = 0;  // For `shares`: of all rows. For `cv`: of the rows outside a fold.
+  double test_share = 0;
+  int folds = 0;
+  std::string column;
+
+  static SplitPlan parse(std::string_view text);  // Throws InputError.
+  std::string text() const;                       // One spelling for each plan.
+
+  bool is_shuffled() const {
+    return method == Method::shares || method == Method::cross_validation;
+  }
+};
+
+struct SplitChoice {
+  int shuffle = 0;  // Seeds the order. Plans that do not shuffle ignore it.
+  int fold = 0;     // Only cross-validation reads it.
+  bool stratify = true;
+};
+
+// Row numbers, ascending within each part.
+struct Parts {
+  std::vector<std::uint32_t> train;
+  std::vector<std::uint32_t> validation;
+  std::vector<std::uint32_t> test;
+};
+
+// Rows of one group stay together. Throws InputError if the table is too small for the plan.
+Parts split_rows(const Table& table, const SplitPlan& plan, const SplitChoice& choice);
+
+}  // namespace mlpsweep

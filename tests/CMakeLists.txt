@@ -1,0 +1,18 @@
+find_package(doctest REQUIRED)
+
+add_library(test_main STATIC support/main.cpp)
+target_include_directories(test_main PUBLIC .)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                           MLPSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# One test program for each module that has C++ tests.
+foreach(module base h5 kernels data net train model sweep select store farm study cli)
+  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  if(sources)
+    add_executable(test_${module} ${sources})
+    target_link_libraries(test_${module} PRIVATE test_main ${module})
+    target_compile_options(test_${module} PRIVATE -O1)  # Builds in half the time of -O3.
+    add_test(NAME ${module} COMMAND test_${module})
+  endif()
+endforeach()
