@@ -40,6 +40,7 @@ endfunction()
 
 add_module(base LIBRARIES PkgConfig::xxHash)
 add_module(h5 USES base LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
+add_module(data USES h5 LIBRARIES Iconv::Iconv ZLIB::ZLIB)
 
 if(MLPSWEEP_TESTS)
   enable_testing()

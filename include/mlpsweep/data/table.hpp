@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mlpsweep/base/matrix.hpp"
+#include "mlpsweep/base/names.hpp"
 #include "mlpsweep/base/record.hpp"
 
 namespace mlpsweep {
@@ -17,7 +18,12 @@ enum class Task { classify, regress };
 constexpr auto names(Task) { return std::to_array<std::string_view>({"classify", "regress"}); }
 
 enum class Role { input, target, group, part, left_out };
+constexpr auto names(Role) {
+  return std::to_array<std::string_view>({"input", "target", "group", "part", "left_out"});
+}
+
 enum class Kind { number, category };
+constexpr auto names(Kind) { return std::to_array<std::string_view>({"number", "category"}); }
 
 struct Column {
   std::string name;  // From the header, or the column's number from 1.
@@ -39,7 +45,8 @@ struct Column {
   }
 };
 
-// A data file as it was understood. Copies share the values.
+// A data file as it was understood. Copies share the values. A group column holds numbers from 0,
+// by first appearance; a part column holds 0 for train, 1 for validation and 2 for test.
 struct Table {
   std::string path;
   Task task = Task::classify;
@@ -50,6 +57,8 @@ struct Table {
   // Of the values, roles and levels in use: not of the path, the names or the file's spelling.
   std::uint64_t digest = 0;
   std::uint64_t file_digest = 0;  // Of the file's bytes.
+  bool has_header = true;
+  std::string note;  // Lines of the file that were passed over.
 
   std::shared_ptr<const double> values;  // rows x width, row-major; NaN where missing.
 
@@ -57,6 +66,8 @@ struct Table {
 
   size_t inputs() const;   // After one-hot encoding, over all rows.
   size_t outputs() const;  // Classes, or regression targets.
+
+  const Column* find(Role role) const;  // The first with that role, or null.
 
   // All but the values, which travel apart and are held once on each node.
   static void fields(auto&& field) {
@@ -68,6 +79,8 @@ struct Table {
     field(Field{"width"}, &Table::width);
     field(Field{"digest"}, &Table::digest);
     field(Field{"file_digest"}, &Table::file_digest);
+    field(Field{"has_header"}, &Table::has_header);
+    field(Field{"note"}, &Table::note);
   }
 };
 

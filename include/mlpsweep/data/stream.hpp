@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mlpsweep/data/read.hpp"
+#include "mlpsweep/data/table.hpp"
+
+namespace mlpsweep {
+
+struct RowBlock {
+  // Has the trained table's task, width and slots, and no columns: enough for `encode`. Only the
+  // inputs' slots are filled. A category that training never saw equals no level.
+  Table table;
+  std::vector<std::string> ids;  // The identifier column's cells, if one was asked for.
+};
+
+// Reads new rows for a trained net, a block at a time, in bounded memory. Every row is kept.
+//
+// Inputs are matched by name, in any order and among any others. Where either file has no header
+// they are matched by position, with or without the targets.
+class RowStream {
+ public:
+  // Of `trained_on` it needs `columns`, `width`, `task` and `has_header`; of `options`, the
+  // spelling of the file: header, separator, decimal, missing and encoding. Throws InputError.
+  RowStream(const std::string& path, const Table& trained_on, const ReadOptions& options,
+            const std::string& id_column = {});
+  ~RowStream();
+
+  std::optional<RowBlock> next();  // Nothing at the end of the file. Throws InputError.
+
+  const std::string& id_name() const;  // As the file spells it.
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace mlpsweep

@@ -1,0 +1,231 @@
+#include "mlpsweep/data/split.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <queue>
+
+#include "mlpsweep/base/error.hpp"
+#include "mlpsweep/base/random.hpp"
+#include "mlpsweep/base/text.hpp"
+
+namespace mlpsweep {
+namespace {
+
+constexpr double validation_share_of_folds = 0.2;
+constexpr int most_folds = 100'000;
+
+enum class Part : std::uint8_t { train, validation, test };
+
+// Rows that stay together: a group, or a lone row.
+struct Block {
+  std::uint32_t id = 0;
+  std::uint32_t size = 0;
+  std::uint32_t stratum = 0;
+  double place = 0;
+};
+
+struct Blocks {
+  std::vector<Block> all;
+  std::vector<std::uint32_t> of_row;
+};
+
+// A group's stratum is the class of most of its rows (Boyer and Moore's vote).
+Blocks find_blocks(const Table& table, bool stratify) {
+  const Column* group = table.find(Role::group);
+  const Column* target =
+      stratify && table.task == Task::classify ? table.find(Role::target) : nullptr;
+  Blocks blocks;
+  std::vector<std::uint32_t> lead(table.rows);
+  for (size_t row = 0; row < table.rows; ++row) {
+    const auto id = group != nullptr ? static_cast<std::uint32_t>(table.row(row)[group->slot])
+                                     : static_cast<std::uint32_t>(row);
+    if (id >= blocks.all.size()) blocks.all.resize(id + 1);
+    blocks.of_row.push_back(id);
+    Block& block = blocks.all[id];
+    block.id = id;
+    ++block.size;
+    if (target == nullptr) continue;
+    const auto label = static_cast<std::uint32_t>(table.row(row)[target->slot]);
+    if (lead.at(id) == 0) block.stratum = label;
+    lead[id] = block.stratum == label ? lead[id] + 1 : lead[id] - 1;
+  }
+  std::erase_if(blocks.all, [](const Block& block) { return block.size == 0; });
+  return blocks;
+}
+
+// Spreads each stratum evenly over the order, so that any stretch has the strata in proportion.
+// Each stratum's first block goes to the front, so that training sees even the rarest class.
+void interleave(std::vector<Block>& blocks, size_t strata) {
+  std::vector<double> total(strata);
+  std::vector<double> before(strata);
+  for (const Block& block : blocks) total[block.stratum] += block.size;
+  for (Block& block : blocks) {
+    double& rows = before[block.stratum];
+    block.place = rows == 0 ? 0 : (rows + block.size / 2.0) / total[block.stratum];
+    rows += block.size;
+  }
+  std::ranges::stable_sort(blocks, {}, &Block::place);
+}
+
+// Cuts the order into train, validation and test. A part with a share gets at least one block.
+void cut(std::span<const Block> blocks, double validation, double test, std::span<Part> parts) {
+  double rows = 0;
+  for (const Block& block : blocks) rows += block.size;
+  size_t end = blocks.size();
+  double start = rows;
+  const auto take_from_end = [&](Part part, double share_before, size_t reserved) {
+    const double boundary = std::floor(rows * share_before + 1e-6);
+    do {
+      start -= blocks[--end].size;
+      parts[blocks[end].id] = part;
+    } while (end > reserved && start - blocks[end - 1].size / 2.0 > boundary);
+  };
+  if (test > 0) take_from_end(Part::test, 1 - test, validation > 0 ? 2 : 1);
+  if (validation > 0) take_from_end(Part::validation, 1 - test - validation, 1);
+}
+
+// Deals the blocks, stratum by stratum, each to the fold with the fewest rows, and removes those
+// of fold `wanted`.
+void take_fold(std::vector<Block>& blocks, int folds, int wanted, std::span<Part> parts) {
+  std::ranges::stable_sort(blocks, {}, &Block::stratum);
+  using Fold = std::pair<size_t, int>;  // Its rows, and its number.
+  std::priority_queue<Fold, std::vector<Fold>, std::greater<>> smallest;
+  for (int fold = 0; fold < folds; ++fold) smallest.emplace(0, fold);
+  for (const Block& block : blocks) {
+    const auto [rows, fold] = smallest.top();
+    smallest.pop();
+    smallest.emplace(rows + block.size, fold);
+    if (fold == wanted) parts[block.id] = Part::test;
+  }
+  std::erase_if(blocks, [&](const Block& block) { return parts[block.id] == Part::test; });
+}
+
+void require_blocks(const Table& table, const SplitPlan& plan, size_t have, size_t need) {
+  if (have >= need) return;
+  const Column* group = table.find(Role::group);
+  throw InputError(
+      fmt::format("{}: too few {} for --split {}; choose another split{}", table.path,
+                  group != nullptr ? fmt::format("groups in column \"{}\"", group->name) : "rows",
+                  plan.text(), group != nullptr ? ", or give --group none" : ""));
+}
+
+std::vector<Part> shuffled_parts(const Table& table, const SplitPlan& plan,
+                                 const SplitChoice& choice) {
+  auto [blocks, block_of_row] = find_blocks(table, choice.stratify);
+  std::vector<Part> parts(table.rows, Part::train);
+  const auto shuffle = static_cast<std::uint64_t>(choice.shuffle);
+  Random(Purpose::split, {shuffle}).shuffle(std::span(blocks));
+  if (plan.method == SplitPlan::Method::cross_validation) {
+    require_blocks(table, plan, blocks.size(), plan.folds);
+    take_fold(blocks, plan.folds, choice.fold, parts);
+    Random(Purpose::split, {shuffle, static_cast<std::uint64_t>(choice.fold)})
+        .shuffle(std::span(blocks));
+  }
+  require_blocks(table, plan, blocks.size(),
+                 1 + (plan.validation_share > 0 ? 1 : 0) + (plan.test_share > 0 ? 1 : 0));
+  interleave(blocks, std::max<size_t>(1, table.outputs()));
+  cut(blocks, plan.validation_share, plan.test_share, parts);
+
+  std::vector<Part> of_row(table.rows);
+  for (size_t row = 0; row < table.rows; ++row) of_row[row] = parts[block_of_row[row]];
+  return of_row;
+}
+
+std::vector<Part> named_parts(const Table& table, const SplitPlan& plan) {
+  const Column* column = table.find(Role::part);
+  if (column == nullptr) {
+    throw InputError(fmt::format("{}: --split {} needs that column", table.path, plan.text()));
+  }
+  std::vector<Part> parts(table.rows);
+  for (size_t row = 0; row < table.rows; ++row) {
+    parts[row] = static_cast<Part>(static_cast<int>(table.row(row)[column->slot]));
+  }
+  return parts;
+}
+
+template <class T>
+std::optional<T> parse_whole(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// Percentages, or fractions of 1.
+SplitPlan parse_shares(std::string_view text) {
+  std::vector<double> shares;
+  for (std::string_view piece : split(text, '/')) {
+    if (piece.ends_with('%')) piece.remove_suffix(1);
+    shares.push_back(parse_whole<double>(piece).value_or(-1));
+  }
+  if (shares.size() == 2) shares.insert(shares.begin() + 1, 0);
+  if (shares.size() != 3 || !std::ranges::all_of(shares, [](double s) { return s >= 0; })) {
+    throw InputError(fmt::format(
+        "\"{}\" is not a split; write none, shares like 60/20/20 (train, validation, test) or "
+        "80/20 (train, test), cv5, or column:NAME",
+        text));
+  }
+  const double total = std::reduce(shares.begin(), shares.end());
+  const double unit = std::abs(total - 1) < 1e-9 ? 1 : 100;
+  if (!(std::abs(total - unit) < 1e-9)) {
+    throw InputError(fmt::format("the shares in \"{}\" add up to {:g}, not 100", text, total));
+  }
+  if (shares[0] == 0) throw InputError(fmt::format("\"{}\" leaves no rows to train on", text));
+  if (shares[1] + shares[2] == 0) return {};
+  return {.method = SplitPlan::Method::shares,
+          .validation_share = shares[1] / unit,
+          .test_share = shares[2] / unit};
+}
+
+}  // namespace
+
+SplitPlan SplitPlan::parse(std::string_view text) {
+  text = trim(text);
+  const std::string word = lower(text);
+  if (word == "none") return {};
+  if (constexpr std::string_view prefix = "column:"; word.starts_with(prefix)) {
+    const std::string_view name = trim(text.substr(prefix.size()));
+    if (name.empty()) throw InputError("\"column:\" needs a column's name after the colon");
+    return {.method = Method::column, .column = std::string(name)};
+  }
+  if (!word.starts_with("cv")) return parse_shares(text);
+  const int folds = parse_whole<int>(trim(text.substr(2))).value_or(0);
+  if (folds < 2 || folds > most_folds) {
+    throw InputError(
+        fmt::format("\"{}\" needs from 2 to {} folds, as in cv5", text, with_commas(most_folds)));
+  }
+  return {.method = Method::cross_validation,
+          .validation_share = validation_share_of_folds,
+          .folds = folds};
+}
+
+std::string SplitPlan::text() const {
+  if (method == Method::none) return "none";
+  if (method == Method::column) return "column:" + column;
+  if (method == Method::cross_validation) return fmt::format("cv{}", folds);
+  return fmt::format("{:.12g}/{:.12g}/{:.12g}", 100 * (1 - validation_share - test_share),
+                     100 * validation_share, 100 * test_share);
+}
+
+Parts split_rows(const Table& table, const SplitPlan& plan, const SplitChoice& choice) {
+  std::vector<Part> of_row(table.rows, Part::train);
+  if (plan.is_shuffled()) of_row = shuffled_parts(table, plan, choice);
+  if (plan.method == SplitPlan::Method::column) of_row = named_parts(table, plan);
+  Parts parts;
+  const std::array lists{&parts.train, &parts.validation, &parts.test};
+  for (std::uint32_t row = 0; row < table.rows; ++row) {
+    lists.at(static_cast<size_t>(of_row[row]))->push_back(row);
+  }
+  if (parts.train.empty()) {
+    throw InputError(
+        fmt::format("{}: --split {} leaves no rows to train on", table.path, plan.text()));
+  }
+  return parts;
+}
+
+}  // namespace mlpsweep

@@ -1,0 +1,140 @@
+#include "mlpsweep/data/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "message.hpp"
+#include "mlpsweep/base/text.hpp"
+
+namespace mlpsweep {
+namespace {
+
+using data::printable;
+
+constexpr size_t most_single_columns = 24;  // Wider tables have runs of like columns collapsed.
+constexpr size_t most_lines = 40;
+constexpr size_t most_labels = 12;
+
+size_t encoded_width(const Table& table, Role role) {
+  size_t width = 0;
+  for (const Column& column : table.columns) {
+    if (column.role == role) width += column.kind == Kind::number ? 1 : column.levels.size();
+  }
+  return width;
+}
+
+// Columns `first` to `last` of a table, which one line describes.
+struct Run {
+  size_t first = 0;
+  size_t last = 0;
+  std::int64_t missing = 0;
+};
+
+std::vector<Run> find_runs(const std::vector<Column>& columns) {
+  const auto alike = [](const Column& a, const Column& b) {
+    return a.role == b.role && a.kind == b.kind && a.levels.size() == b.levels.size() &&
+           a.note == b.note;
+  };
+  std::vector<Run> runs;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (i == 0 || columns.size() <= most_single_columns || !alike(columns[i - 1], columns[i])) {
+      runs.push_back({.first = i});
+    }
+    runs.back().last = i;
+    runs.back().missing += columns[i].missing;
+  }
+  return runs;
+}
+
+std::string meaning(const Column& column) {
+  if (column.role == Role::left_out) return "left out";
+  if (column.role == Role::group) return "group";
+  if (column.role == Role::part) return "names each row's part";
+  const std::string_view role = name_of(column.role);
+  if (column.kind == Kind::number) return fmt::format("{}, number", role);
+  if (column.role == Role::input) return fmt::format("input, {} categories", column.levels.size());
+  std::vector<std::string> labels;
+  for (size_t i = 0; i < std::min(most_labels, column.levels.size()); ++i) {
+    labels.push_back(printable(column.levels[i]));
+  }
+  if (labels.size() < column.levels.size()) labels.emplace_back("...");
+  return fmt::format("target, {} classes: {}", column.levels.size(), fmt::join(labels, ", "));
+}
+
+std::string headline(const Table& table) {
+  const auto outputs = static_cast<long long>(table.outputs());
+  std::string text =
+      fmt::format("{}, {}, {}", counted(static_cast<long long>(table.rows), "row"),
+                  counted(static_cast<long long>(table.inputs()), "input"),
+                  table.task == Task::classify ? fmt::format("{} classes", with_commas(outputs))
+                                               : "regression on " + counted(outputs, "target"));
+  if (table.dropped_rows > 0) {
+    text += fmt::format("; dropped {} with no target",
+                        counted(static_cast<long long>(table.dropped_rows), "row"));
+  }
+  if (!table.note.empty()) text += "; " + table.note;
+  return text + '\n';
+}
+
+// Keeps the first runs, and every run that is neither an input nor left out.
+std::string shorten(const Table& table, std::vector<Run>& runs) {
+  if (runs.size() <= most_lines) return {};
+  long long inputs = 0;
+  long long left_out = 0;
+  std::vector<Run> kept;
+  for (const Run& run : runs) {
+    const Role role = table.columns[run.first].role;
+    if (kept.size() < most_lines / 2 || (role != Role::input && role != Role::left_out)) {
+      kept.push_back(run);
+    } else {
+      (role == Role::input ? inputs : left_out) += static_cast<long long>(run.last - run.first + 1);
+    }
+  }
+  runs = kept;
+  return fmt::format("  not shown: {}, and {} left out\n", counted(inputs, "input column"),
+                     with_commas(left_out));
+}
+
+}  // namespace
+
+size_t Table::inputs() const { return encoded_width(*this, Role::input); }
+size_t Table::outputs() const { return encoded_width(*this, Role::target); }
+
+const Column* Table::find(Role role) const {
+  const auto found = std::ranges::find(columns, role, &Column::role);
+  return found == columns.end() ? nullptr : &*found;
+}
+
+std::string describe(const Table& table) {
+  std::vector<Run> runs = find_runs(table.columns);
+  const std::string rest = shorten(table, runs);
+  std::vector<std::string> numbers;
+  std::vector<std::string> titles;
+  size_t number_width = 0;
+  size_t title_width = 0;
+  for (const auto& [first, last, missing] : runs) {
+    numbers.push_back(fmt::to_string(first + 1));
+    titles.push_back(table.has_header ? printable(table.columns[first].name) : "");
+    if (last > first) {
+      numbers.back() += fmt::format("..{}", last + 1);
+      if (table.has_header) titles.back() += " .. " + printable(table.columns[last].name);
+    }
+    if (table.has_header) titles.back() += "  ";
+    number_width = std::max(number_width, numbers.back().size());
+    title_width = std::max(title_width, titles.back().size());
+  }
+  std::string text = headline(table);
+  for (size_t i = 0; i < runs.size(); ++i) {
+    const Column& column = table.columns[runs[i].first];
+    text += fmt::format("  {:>{}}  {:<{}}{}", numbers[i], number_width, titles[i], title_width,
+                        meaning(column));
+    if (runs[i].missing > 0 && column.role == Role::input) {
+      text += fmt::format(", {} missing", with_commas(runs[i].missing));
+    }
+    text += column.note.empty() ? "\n" : fmt::format(" ({})\n", column.note);
+  }
+  return text + rest;
+}
+
+}  // namespace mlpsweep
