@@ -39,8 +39,11 @@ function(add_module name)
 endfunction()
 
 add_module(base LIBRARIES PkgConfig::xxHash)
+add_module(kernels USES base LIBRARIES PkgConfig::Highway PkgConfig::OpenBLAS)
 add_module(h5 USES base LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
 add_module(data USES h5 LIBRARIES Iconv::Iconv ZLIB::ZLIB)
+
+add_module(net USES kernels)
 
 if(MLPSWEEP_TESTS)
   enable_testing()

@@ -23,6 +23,13 @@ constexpr size_t padded(size_t count) {
   return round_up(count, line_bytes / sizeof(T));
 }
 
+// Rows that lie a large power of two apart compete for the same few cache sets: add a line.
+template <class T>
+constexpr size_t stride_for(size_t columns) {
+  const size_t length = padded<T>(columns);
+  return length * sizeof(T) % 1024 == 0 ? padded<T>(length + 1) : length;
+}
+
 template <class T>
 struct LineAllocator {
   using value_type = T;
@@ -68,11 +75,11 @@ class Matrix {
  public:
   Matrix() = default;
   Matrix(size_t rows, size_t columns)
-      : rows_(rows), columns_(columns), values_(rows * padded<T>(columns)) {}
+      : rows_(rows), columns_(columns), values_(rows * stride_for<T>(columns)) {}
 
   size_t rows() const { return rows_; }
   size_t columns() const { return columns_; }
-  size_t stride() const { return padded<T>(columns_); }
+  size_t stride() const { return stride_for<T>(columns_); }
 
   T* operator[](size_t row) { return values_.data() + row * stride(); }
   const T* operator[](size_t row) const { return values_.data() + row * stride(); }

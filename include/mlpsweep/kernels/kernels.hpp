@@ -1,0 +1,140 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "mlpsweep/base/matrix.hpp"
+
+// The SIMD kernels. Unless a parameter says otherwise, its rows start on a cache line and are padded
+// with zeros (matrix.hpp), and kernels leave that padding zero.
+namespace mlpsweep {
+
+enum class Activation { logistic, symmetric, tanh, relu, linear, softmax };
+constexpr auto names(Activation) {
+  return std::to_array<std::string_view>(
+      {"logistic", "symmetric", "tanh", "relu", "linear", "softmax"});
+}
+
+// A matrix that is read one value at a time, so it needs no alignment and transposes for free.
+template <class T>
+struct Strided {
+  const T* data;
+  size_t row_step;
+  size_t column_step;
+
+  static Strided plain(View<const T> matrix) { return {matrix.data, matrix.stride, 1}; }
+  static Strided transposed(View<const T> matrix) { return {matrix.data, 1, matrix.stride}; }
+};
+
+// result = start + scale * left * right
+template <class T>
+struct Product {
+  View<T> result;
+  Strided<T> left;
+  View<const T> right;
+  T scale = 1;
+  View<const T> start{};  // None, `result` itself, or any matrix: with stride 0, one repeated row.
+};
+
+// A layer of outputs for several rows of data: one row for each output, one lane for each data row.
+template <class T>
+struct OutputBlock {
+  Activation activation;
+  View<T> outputs;  // Net inputs on entry.
+  View<const T> targets;
+  View<T> deltas;                  // The loss's derivative by each net input.
+  const T* biases = nullptr;       // Still to be added, one for each output.
+  const T* row_weights = nullptr;  // Unaligned, and readable for a line past its end.
+};
+
+struct OutputTotals {
+  double loss = 0;  // Summed over rows.
+  double largest_delta = 0;
+};
+
+// Forward, delta, backward and update of the output layer for one row of data.
+template <class T>
+struct RowStep {
+  Activation activation;
+  View<T> weights;  // outputs x inputs
+  T* biases;
+  const T* inputs;
+  const T* targets;
+  T row_weight;
+  T weight_rate;
+  T bias_rate;
+  bool reversed;    // Visit the outputs last to first.
+  T* outputs;       // Scratch, here and in the next two: a line for each output.
+  T* deltas;
+  T* spread_targets;
+  T* input_errors;  // Receives weights' * deltas, from the weights before the step.
+};
+
+// A run of parameters with their gradient. `decay * weight` is added to each gradient first.
+template <class T>
+struct Descent {
+  std::span<T> weights;
+  T* gradient;
+  T rate;
+  T decay;
+};
+
+template <class T>
+struct AdamState {
+  T* mean;
+  T* square;
+  T mean_correction;    // 1 / (1 - beta1^t)
+  T square_correction;  // 1 / (1 - beta2^t)
+};
+
+inline constexpr double adam_beta1 = 0.9;
+inline constexpr double adam_beta2 = 0.999;
+inline constexpr double adam_epsilon = 1e-8;
+
+template <class T>
+struct Kernels {
+  // Products.
+  void (*multiply)(const Product<T>& product);
+  // result[i * step] = matrix[i] . vector
+  void (*dots)(const View<const T>& matrix, const T* vector, T* result, size_t step);
+  // Adds rows' * rows to the upper triangle of `gram`.
+  void (*add_gram)(const View<const T>& rows, const View<T>& gram);
+  // Solves (A + diag(damping)) x = b for A given by its upper triangle; false unless that sum is
+  // positive definite. `work` has A's rows and one column more.
+  bool (*solve)(const View<const T>& a, const T* damping, const T* b, const View<T>& work, T* x);
+
+  // Moving values.
+  void (*transpose)(const View<const T>& source, const View<T>& result);
+  // Copies the first result.rows of `rows`, and starts to fetch the others.
+  void (*gather)(const View<const T>& source, std::span<const std::uint32_t> rows,
+                 const View<T>& result);
+  // result[r][first + i * right.columns + j] = left[r][i] * right[r][j]. Writes zeros for up to a
+  // line past each row's end.
+  void (*outer_rows)(const View<const T>& left, const View<const T>& right, const View<T>& result,
+                     size_t first);
+
+  // Layers.
+  void (*activate)(Activation activation, const View<T>& values);
+  // Multiplies `errors` by the slope at `outputs`. Returns the largest magnitude.
+  T (*apply_slope)(Activation activation, const View<const T>& outputs, const View<T>& errors);
+  OutputTotals (*score)(const OutputBlock<T>& block);
+  OutputTotals (*step_row)(const RowStep<T>& step);
+  void (*add_row_sums)(const View<const T>& matrix, T scale, T* sums);
+
+  // Whole vectors of parameters.
+  T (*largest)(const View<const T>& matrix);
+  // result = a x + b y
+  void (*combine)(T a, const T* x, T b, const T* y, std::span<T> result);
+  // velocity = momentum * velocity - rate * gradient, then weights += velocity.
+  void (*momentum_step)(const Descent<T>& descent, T momentum, T* velocity);
+  // Leaves the step that it took in place of the gradient.
+  void (*adam_step)(const Descent<T>& descent, const AdamState<T>& state);
+};
+
+// For the best instruction set that this CPU has, chosen when the program runs.
+template <class T>
+const Kernels<T>& kernels();
+
+}  // namespace mlpsweep

@@ -1,0 +1,62 @@
+#include "mlpsweep/kernels/cpu.hpp"
+
+#include "targets.hpp"
+
+#include <cblas.h>
+#include <fmt/format.h>
+#include <hwy/highway.h>
+#if HWY_ARCH_X86
+#include <pmmintrin.h>
+#endif
+
+#include "mlpsweep/base/error.hpp"
+#include "mlpsweep/base/text.hpp"
+
+namespace mlpsweep {
+
+std::vector<std::string> simd_targets() {
+  std::vector<std::string> result;
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    result.push_back(lower(hwy::TargetName(target)));
+  }
+  return result;
+}
+
+void use_simd_target(std::string_view name) {
+  hwy::DisableTargets(0);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    if (lower(hwy::TargetName(target)) == lower(name)) return hwy::DisableTargets(target - 1);
+  }
+  throw InputError(fmt::format("this CPU has no SIMD target \"{}\"; it has {}", name,
+                               fmt::join(simd_targets(), ", ")));
+}
+
+std::string kernel_names() {
+  return fmt::format("{}, OpenBLAS {}", simd_targets().front(), openblas_get_corename());
+}
+
+std::string kernel_libraries() {
+  return fmt::format("OpenBLAS {}, Highway {}.{}.{}", split(openblas_get_config(), ' ').at(1),
+                     HWY_MAJOR, HWY_MINOR, HWY_PATCH);
+}
+
+std::string_view better_blas_core() {
+  if (lower(openblas_get_corename()) != "prescott") return {};
+  if ((hwy::SupportedTargets() & HWY_AVX3) != 0) return "SkylakeX";
+  if ((hwy::SupportedTargets() & HWY_AVX2) != 0) return "Haswell";
+  return {};
+}
+
+void use_one_blas_thread() { openblas_set_num_threads(1); }
+
+#if HWY_ARCH_X86
+FlushDenormals::FlushDenormals() : saved_(_mm_getcsr()) {
+  _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+}
+FlushDenormals::~FlushDenormals() { _mm_setcsr(saved_); }
+#else
+FlushDenormals::FlushDenormals() = default;
+FlushDenormals::~FlushDenormals() = default;
+#endif
+
+}  // namespace mlpsweep

@@ -1,0 +1,79 @@
+// Kernels that rearrange values.
+
+// Dealing a square's values into evens and odds, log2(lanes) times, transposes it.
+template <size_t Rounds, class T>
+HWY_INLINE void deal(Vec<T> (&square)[lanes<T>]) {
+#if HWY_TARGET != HWY_SCALAR
+  constexpr size_t half = lanes<T> / 2;
+  Vec<T> dealt[lanes<T>];
+  unrolled<half>([&](size_t i) INLINED {
+    dealt[i] = hn::ConcatEven(tag<T>, square[2 * i + 1], square[2 * i]);
+    dealt[half + i] = hn::ConcatOdd(tag<T>, square[2 * i + 1], square[2 * i]);
+  });
+  unrolled<lanes<T>>([&](size_t i) INLINED { square[i] = dealt[i]; });
+  if constexpr (Rounds > 1) deal<Rounds - 1, T>(square);
+#else
+  static_cast<void>(square);
+#endif
+}
+
+// Transposes one square, and keeps the first `Kept` rows of it at most. The compiler drops the
+// shuffles that feed only the others.
+template <size_t Kept, class T>
+HWY_INLINE void transpose_square(View<const T> source, View<T> result, size_t row, size_t column) {
+  if constexpr (Kept > 1) {
+    if (source.columns - column <= Kept / 2) {
+      return transpose_square<Kept / 2>(source, result, row, column);
+    }
+  }
+  Vec<T> square[lanes<T>];
+  unrolled<lanes<T>>([&](size_t i) INLINED {
+    square[i] = row + i < source.rows ? load(source[row + i] + column) : zeros<T>();
+  });
+  deal<std::bit_width(lanes<T>) - 1, T>(square);
+  unrolled<Kept>([&](size_t i) INLINED {
+      if (column + i < source.columns) store(square[i], result[column + i] + row);
+  });
+}
+
+template <class T>
+void transpose(const View<const T>& source, const View<T>& result) {
+  const View<const T> from = source;
+  const View<T> to = result;
+  for (size_t row = 0; row < from.rows; row += lanes<T>) {
+    for (size_t column = 0; column < from.columns; column += lanes<T>) {
+      transpose_square<lanes<T>>(from, to, row, column);
+    }
+  }
+}
+
+template <class T>
+void gather(const View<const T>& source, std::span<const std::uint32_t> rows, const View<T>& result) {
+  const View<const T> from = source;
+  const View<T> to = result;
+  for (size_t i = 0; i < to.rows; ++i) {
+    const T* row = from[rows[i]];
+    for (size_t j = 0; j < from.columns; j += lanes<T>) store(load(row + j), to[i] + j);
+  }
+  if (from.rows * from.stride * sizeof(T) < cache_bytes / 2) return;
+  const size_t ahead = std::min<size_t>(from.columns, 16 * band<T>);  // The CPU follows from there.
+  for (const std::uint32_t row : rows.subspan(to.rows)) {
+    for (size_t j = 0; j < ahead; j += band<T>) __builtin_prefetch(from[row] + j, 0, 2);
+  }
+}
+
+template <class T>
+void outer_rows(const View<const T>& left, const View<const T>& right, const View<T>& result,
+                size_t first) {
+  const size_t width = right.columns;
+  for (size_t row = 0; row < left.rows; ++row) {
+    const T* factors = right[row];
+    T* to = result[row] + first;
+    for (const T value : left.row(row)) {
+      for (size_t j = 0; j < width; j += lanes<T>) {
+        hn::StoreU(hn::Mul(all(value), load(factors + j)), tag<T>, to + j);
+      }
+      to += width;
+    }
+  }
+}

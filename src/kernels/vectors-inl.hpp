@@ -1,0 +1,59 @@
+// Shorthand for whole vectors of T.
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+constexpr hn::ScalableTag<T> tag;
+
+template <class T>
+using Vec = hn::Vec<hn::ScalableTag<T>>;
+
+template <class T>
+constexpr size_t lanes = hn::MaxLanes(tag<T>);
+
+template <class T>
+HWY_INLINE Vec<T> load(const T* from) {
+  return hn::Load(tag<T>, from);
+}
+
+template <class T>
+HWY_INLINE void store(Vec<T> values, T* to) {
+  hn::Store(values, tag<T>, to);
+}
+
+template <class T>
+HWY_INLINE Vec<T> all(T value) {
+  return hn::Set(tag<T>, value);
+}
+
+template <class T>
+HWY_INLINE Vec<T> zeros() {
+  return hn::Zero(tag<T>);
+}
+
+// Zero in every lane from `count` on.
+template <class T>
+HWY_INLINE Vec<T> first_lanes(size_t count, Vec<T> values) {
+  return hn::IfThenElseZero(hn::FirstN(tag<T>, std::min(count, lanes<T>)), values);
+}
+
+template <class T>
+HWY_INLINE T sum_of(Vec<T> values) {
+  return hn::GetLane(hn::SumOfLanes(tag<T>, values));
+}
+
+template <class T>
+HWY_INLINE T max_of(Vec<T> values) {
+  return hn::GetLane(hn::MaxOfLanes(tag<T>, values));
+}
+
+// Calls body(0), body(1), ... written out, so that arrays indexed by it stay in registers.
+template <size_t Count, class Body>
+HWY_INLINE void unrolled(Body body) {
+#pragma GCC unroll 16
+  for (size_t i = 0; i < Count; ++i) body(i);
+}
+
+// For lambdas that must not survive as calls.
+#undef INLINED
+#define INLINED HWY_ATTR __attribute__((always_inline))

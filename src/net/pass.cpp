@@ -1,0 +1,180 @@
+#include "mlpsweep/net/pass.hpp"
+
+#include <cmath>
+
+namespace mlpsweep {
+namespace {
+
+// Up to this many rows, dot products cost less than transposing an operand for one product.
+constexpr size_t few_rows = 2;
+
+}  // namespace
+
+template <class T>
+Pass<T>::Pass(const Net<T>& net, size_t most_rows)
+    : layers_(net.layers),
+      activation_(net.architecture.activation),
+      output_(net.architecture.output),
+      hidden_(layers_.size() - 1),
+      deltas_(layers_.size() - 1) {
+  const size_t width = net.architecture.hidden;
+  const Layer& top = layers_.back();
+  const bool many = most_rows > few_rows;
+  // One allocation for all, since a tiny unit would otherwise spend its time in malloc.
+  const auto for_each_matrix = [&](auto visit) {
+    for (View<T>& matrix : hidden_) visit(matrix, most_rows, width);
+    for (View<T>& matrix : deltas_) visit(matrix, most_rows, width);
+    for (View<T>* matrix : {&outputs_, &targets_, &output_deltas_}) visit(*matrix, top.outputs, most_rows);
+    visit(turned_inputs_, many ? top.inputs : 0, most_rows);
+    visit(turned_weights_, many && hidden_.size() > 1 ? width : 0, width);
+    visit(spare_row_, 1, top.inputs);
+  };
+  size_t size = 0;
+  for_each_matrix([&](View<T>&, size_t rows, size_t columns) { size += rows * stride_for<T>(columns); });
+  storage_.resize(size);
+  T* next = storage_.data();
+  for_each_matrix([&](View<T>& matrix, size_t rows, size_t columns) {
+    matrix = {next, rows, columns, stride_for<T>(columns)};
+    next += rows * matrix.stride;
+  });
+}
+
+// A hidden layer's net inputs; for the output layer, all but the biases.
+template <class T>
+void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
+  const Layer& at = layers_[layer];
+  const View<const T> from = inputs(layer);
+  const View<const T> weights = at.weights(parameters);
+  if (!at.is_output) {
+    const View<const T> start = at.has_biases ? at.biases(parameters) : rows_.offsets;
+    kernels_.multiply({result, Strided<T>::plain(from), weights, 1, start});
+  } else if (from.rows <= few_rows) {
+    for (size_t row = 0; row < from.rows; ++row) {
+      kernels_.dots(weights, from[row], result.data + row, result.stride);
+    }
+  } else {
+    kernels_.transpose(from, turned_inputs_);
+    kernels_.multiply({result, Strided<T>::plain(weights), turned_inputs_.left(from.rows)});
+  }
+}
+
+template <class T>
+void Pass<T>::forward_hidden(const T* parameters, const Rows<T>& rows) {
+  rows_ = rows;
+  for (size_t layer = 0; layer < hidden_.size(); ++layer) {
+    const View<T> values = hidden_[layer].top(rows.count());
+    weigh_inputs(layer, parameters, values);
+    kernels_.activate(activation_, values);
+  }
+}
+
+template <class T>
+PassTotals Pass<T>::forward(const T* parameters, const Rows<T>& rows) {
+  forward_hidden(parameters, rows);
+  const size_t top = layers_.size() - 1;
+  const View<T> outputs = outputs_.left(rows.count());
+  weigh_inputs(top, parameters, outputs);
+  kernels_.transpose(rows.targets, targets_);
+  const OutputTotals totals = kernels_.score(
+      {output_, outputs, targets_, deltas(top), parameters + layers_[top].biases_at, rows.weights});
+  return {.loss = totals.loss, .max_output_delta = totals.largest_delta};
+}
+
+// Shibata and Ikeda, Eq. (3), before the slope.
+template <class T>
+void Pass<T>::pass_down(const T* parameters, size_t layer) {
+  if (layer == 0) return;
+  const View<const T> weights = layers_[layer].weights(parameters);
+  const View<const T> above = deltas(layer);
+  const View<T> below = deltas(layer - 1);
+  if (layers_[layer].is_output) {
+    kernels_.multiply({below, Strided<T>::transposed(above), weights});
+  } else if (above.rows <= few_rows) {
+    for (size_t row = 0; row < above.rows; ++row) kernels_.dots(weights, above[row], below[row], 1);
+  } else {
+    kernels_.transpose(weights, turned_weights_);
+    kernels_.multiply({below, Strided<T>::plain(above), turned_weights_});
+  }
+}
+
+template <class T>
+void Pass<T>::add_gradient(size_t layer, T scale, bool replace, T* gradient) const {
+  const Layer& at = layers_[layer];
+  const View<T> weights = at.weights(gradient);
+  const View<T> biases = at.biases(gradient);
+  const View<const T> delta = deltas(layer);
+  const auto start = [&](View<T> sums) { return replace ? View<T>{} : sums; };
+  if (at.is_output) {
+    kernels_.multiply({weights, Strided<T>::plain(delta), inputs(layer), scale, start(weights)});
+    if (replace) std::fill_n(biases.data, biases.columns, T{0});
+    kernels_.add_row_sums(delta, scale, biases.data);
+  } else {
+    static constexpr T one = 1;
+    kernels_.multiply({weights, Strided<T>::transposed(inputs(layer)), delta, scale, start(weights)});
+    if (at.has_biases) kernels_.multiply({biases, {&one, 0, 0}, delta, scale, start(biases)});
+  }
+}
+
+template <class T>
+PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates) {
+  forward_hidden(parameters, row);
+  const size_t top = layers_.size() - 1;
+  reversed_ = !reversed_;  // Start with the weights that the last step left in the cache.
+  const OutputTotals totals =
+      kernels_.step_row({.activation = output_,
+                         .weights = layers_[top].weights(parameters),
+                         .biases = parameters + layers_[top].biases_at,
+                         .inputs = inputs(top).data,
+                         .targets = row.targets.data,
+                         .row_weight = row.weight(0),
+                         .weight_rate = static_cast<T>(rates[top].weights),
+                         .bias_rate = static_cast<T>(rates[top].biases),
+                         .reversed = reversed_,
+                         .outputs = outputs_.data,
+                         .deltas = output_deltas_.data,
+                         .spread_targets = targets_.data,
+                         .input_errors = top == 0 ? spare_row_.data : deltas_[top - 1].data});
+  row_output_delta_ = totals.largest_delta;
+  // Shibata and Ikeda, Eq. (1).
+  const double max_hidden_delta = backward_hidden(parameters, [&](size_t layer) {
+    const Layer& at = layers_[layer];
+    const View<T> weights = at.weights(parameters);
+    const View<const T> delta = deltas(layer);
+    kernels_.multiply({weights, Strided<T>::transposed(inputs(layer)), delta,
+                       static_cast<T>(-rates[layer].weights), weights});
+    if (!at.has_biases) return;
+    const std::span<T> biases = at.biases(parameters).row(0);
+    kernels_.combine(1, biases.data(), static_cast<T>(-rates[layer].biases), delta.data, biases);
+  });
+  return {totals.loss, max_hidden_delta, totals.largest_delta};
+}
+
+// Shibata and Ikeda, Eq. (2).
+template <class T>
+void Pass<T>::net_changes(std::span<const LayerRates> rates, std::span<double> changes) const {
+  for (size_t layer = 0; layer < layers_.size(); ++layer) {
+    const Layer& at = layers_[layer];
+    T squares = 0;
+    kernels_.dots(inputs(layer), inputs(layer).data, &squares, 1);
+    const double delta = at.is_output ? row_output_delta_ : kernels_.largest(deltas(layer));
+    changes[layer] = delta * (rates[layer].weights * squares + (at.has_biases ? rates[layer].biases : 0));
+  }
+}
+
+template <class T>
+void Pass<T>::net_changes(const T* step, std::span<double> changes) {
+  for (size_t layer = 0; layer < layers_.size(); ++layer) {
+    const Layer& at = layers_[layer];
+    const View<T> change = deltas(layer);
+    weigh_inputs(layer, step, change);
+    for (size_t k = 0; at.is_output && k < at.outputs; ++k) {
+      for (T& value : change.row(k)) value += step[at.biases_at + k];
+    }
+    changes[layer] = kernels_.largest(change);
+  }
+}
+
+template class Pass<float>;
+template class Pass<double>;
+
+}  // namespace mlpsweep

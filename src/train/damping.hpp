@@ -1,0 +1,19 @@
+#pragma once
+
+#include <algorithm>
+
+namespace mlpsweep {
+
+// Marquardt's mu, with the factors and bounds of MATLAB's trainlm.
+class Damping {
+ public:
+  double value() const { return value_; }
+  bool is_exhausted() const { return value_ > 1e10; }
+  void accept() { value_ = std::max(value_ * 0.1, 1e-20); }
+  void reject() { value_ *= 10; }
+
+ private:
+  double value_ = 1e-3;
+};
+
+}  // namespace mlpsweep
