@@ -44,6 +44,9 @@ add_module(h5 USES base LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
 add_module(data USES h5 LIBRARIES Iconv::Iconv ZLIB::ZLIB)
 
 add_module(net USES kernels)
+add_module(train USES net)
+add_module(model USES net data)
+add_module(sweep USES train model)
 
 if(MLPSWEEP_TESTS)
   enable_testing()

@@ -9,13 +9,15 @@
 // LAPACK is column-major, so it sees each view's transpose. The trailing sizes are the lengths of
 // the character arguments, which Fortran passes unseen.
 extern "C" {
-void sposv_(const char*, const int*, const int*, float*, const int*, float*, const int*, int*, size_t);
-void dposv_(const char*, const int*, const int*, double*, const int*, double*, const int*, int*, size_t);
+void sposv_(const char*, const int*, const int*, float*, const int*, float*, const int*, int*,
+            size_t);
+void dposv_(const char*, const int*, const int*, double*, const int*, double*, const int*, int*,
+            size_t);
 void dgeqrf_(const int*, const int*, double*, const int*, double*, double*, const int*, int*);
 void dorgqr_(const int*, const int*, const int*, double*, const int*, const double*, double*,
              const int*, int*);
-void dsyevd_(const char*, const char*, const int*, double*, const int*, double*, double*, const int*,
-             int*, const int*, int*, size_t, size_t);
+void dsyevd_(const char*, const char*, const int*, double*, const int*, double*, double*,
+             const int*, int*, const int*, int*, size_t, size_t);
 }
 
 namespace mlpsweep::blas {

@@ -32,7 +32,7 @@ HWY_INLINE void transpose_square(View<const T> source, View<T> result, size_t ro
   });
   deal<std::bit_width(lanes<T>) - 1, T>(square);
   unrolled<Kept>([&](size_t i) INLINED {
-      if (column + i < source.columns) store(square[i], result[column + i] + row);
+    if (column + i < source.columns) store(square[i], result[column + i] + row);
   });
 }
 
@@ -48,7 +48,8 @@ void transpose(const View<const T>& source, const View<T>& result) {
 }
 
 template <class T>
-void gather(const View<const T>& source, std::span<const std::uint32_t> rows, const View<T>& result) {
+void gather(const View<const T>& source, std::span<const std::uint32_t> rows,
+            const View<T>& result) {
   const View<const T> from = source;
   const View<T> to = result;
   for (size_t i = 0; i < to.rows; ++i) {

@@ -124,7 +124,8 @@ OutputTotals step_row(const RowStep<T>& step) {
   const size_t spacing = softmax ? band<T> : 1;
   const size_t blocks = (count + block - 1) / block;
   const auto reach = static_cast<std::ptrdiff_t>(streaming ? 2 * block * step.weights.stride : 0);
-  for (size_t j = 0; j < step.weights.columns; j += lanes<T>) store(zeros<T>(), step.input_errors + j);
+  for (size_t j = 0; j < step.weights.columns; j += lanes<T>)
+    store(zeros<T>(), step.input_errors + j);
 
   OutputTotals totals;
   for (size_t b = 0; b < blocks; ++b) {

@@ -2,7 +2,7 @@
 // dispatch as on arithmetic, so it gets only the larger ones.
 
 constexpr size_t widest_tile = HWY_TARGET == HWY_AVX2 ? 2 : 4;  // With 6 rows, fills the registers.
-constexpr size_t depth_block = 128;           // Keeps a panel of `right` in the first-level cache.
+constexpr size_t depth_block = 128;  // Keeps a panel of `right` in the first-level cache.
 constexpr size_t cache_bytes = size_t{1} << 20;
 
 // Rows x Vectors of the result, held in registers over the whole depth.
@@ -20,8 +20,8 @@ HWY_INLINE void multiply_tile(const Product<T>& product, size_t row, size_t colu
     unrolled<Vectors>([&](size_t v) INLINED { across[v] = load(right + v * lanes<T>); });
     unrolled<Rows>([&](size_t r) INLINED {
       const Vec<T> factor = all(left[r * row_step]);
-      unrolled<Vectors>(
-          [&](size_t v) INLINED { sums[r][v] = hn::MulAdd(factor, across[v], sums[r][v]); });
+      unrolled<Vectors>([&](size_t v)
+                            INLINED { sums[r][v] = hn::MulAdd(factor, across[v], sums[r][v]); });
     });
     left += product.left.column_step;
     right += product.right.stride;
@@ -85,14 +85,16 @@ void multiply(const Product<T>& product) {
 }
 
 template <size_t Rows, class T>
-HWY_INLINE void dots_from(size_t row, View<const T> matrix, const T* vector, T* result, size_t step) {
+HWY_INLINE void dots_from(size_t row, View<const T> matrix, const T* vector, T* result,
+                          size_t step) {
   for (; row + Rows <= matrix.rows; row += Rows) {
     Vec<T> sums[Rows];
     unrolled<Rows>([&](size_t r) INLINED { sums[r] = zeros<T>(); });
     for (size_t i = 0; i < matrix.columns; i += lanes<T>) {
       const Vec<T> values = load(vector + i);
-      unrolled<Rows>(
-          [&](size_t r) INLINED { sums[r] = hn::MulAdd(load(matrix[row + r] + i), values, sums[r]); });
+      unrolled<Rows>([&](size_t r) INLINED {
+        sums[r] = hn::MulAdd(load(matrix[row + r] + i), values, sums[r]);
+      });
     }
     unrolled<Rows>([&](size_t r) INLINED { result[(row + r) * step] = sum_of<T>(sums[r]); });
   }

@@ -38,7 +38,8 @@ void momentum_step(const Descent<T>& descent, T momentum, T* velocity) {
 template <class T>
 HWY_INLINE Vec<T> multiplied_sqrt(Vec<T> x) {
   constexpr hn::RebindToUnsigned<hn::ScalableTag<T>> bits;
-  constexpr auto guess = static_cast<hwy::MakeUnsigned<T>>(sizeof(T) == 4 ? 0x5f375a86 : 0x5fe6eb50c7b537a9);
+  constexpr auto guess =
+      static_cast<hwy::MakeUnsigned<T>>(sizeof(T) == 4 ? 0x5f375a86 : 0x5fe6eb50c7b537a9);
   const Vec<T> inverse =
       hn::BitCast(tag<T>, hn::Sub(hn::Set(bits, guess), hn::ShiftRight<1>(hn::BitCast(bits, x))));
   Vec<T> root = hn::Mul(x, inverse);

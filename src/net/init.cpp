@@ -34,11 +34,13 @@ bool Initializer::starts_at_zero(size_t layer) const {
          (options_.method == Init::shibata || options_.mup_base_width > 0);
 }
 
-Initializer::Neuron Initializer::neuron(size_t layer, size_t index, const DrawSummary& draws) const {
+Initializer::Neuron Initializer::neuron(size_t layer, size_t index,
+                                        const DrawSummary& draws) const {
   const auto inputs = static_cast<double>(architecture_.inputs_of(layer));
   // Under muP the first layer's variance must not depend on the width.
-  const auto outputs = static_cast<double>(
-      layer == 0 && options_.mup_base_width > 0 ? options_.mup_base_width : architecture_.outputs_of(layer));
+  const auto outputs = static_cast<double>(layer == 0 && options_.mup_base_width > 0
+                                               ? options_.mup_base_width
+                                               : architecture_.outputs_of(layer));
   const double bias_draw = Random(Purpose::biases, {options_.seed, layer, index}).uniform(-1, 1);
   Neuron start{};
   switch (options_.method) {
@@ -80,7 +82,8 @@ void Initializer::start(Net<T>& net, size_t first_layer) const {
     weights.resize(layer.inputs);
     for (size_t j = 0; j < layer.outputs; ++j) {
       net.parameters[layer.biases_at + j] = static_cast<T>(start_neuron(l, j, weights));
-      for (size_t i = 0; i < layer.inputs; ++i) net.parameters[layer.place(i, j)] = static_cast<T>(weights[i]);
+      for (size_t i = 0; i < layer.inputs; ++i)
+        net.parameters[layer.place(i, j)] = static_cast<T>(weights[i]);
     }
   }
 }

@@ -4,7 +4,8 @@ namespace mlpsweep {
 
 size_t Architecture::weight_count() const {
   size_t count = first_biases ? outputs_of(0) : 0;
-  for (size_t l = 0; l <= hidden_layers; ++l) count += (inputs_of(l) + (l > 0 ? 1 : 0)) * outputs_of(l);
+  for (size_t l = 0; l <= hidden_layers; ++l)
+    count += (inputs_of(l) + (l > 0 ? 1 : 0)) * outputs_of(l);
   return count;
 }
 
@@ -33,7 +34,8 @@ std::vector<PlainLayer> plain_layers(const Net<T>& net) {
     PlainLayer& plain = result.emplace_back(PlainLayer{.inputs = layer.inputs});
     plain.weights.reserve(layer.inputs * layer.outputs);
     for (size_t j = 0; j < layer.outputs; ++j) {
-      for (size_t i = 0; i < layer.inputs; ++i) plain.weights.push_back(net.parameters[layer.place(i, j)]);
+      for (size_t i = 0; i < layer.inputs; ++i)
+        plain.weights.push_back(net.parameters[layer.place(i, j)]);
       plain.biases.push_back(net.parameters[layer.biases_at + j]);
     }
   }
@@ -46,7 +48,8 @@ void set_layers(Net<T>& net, std::span<const PlainLayer> layers) {
     const Layer& layer = net.layers.at(l);
     for (size_t j = 0; j < layer.outputs; ++j) {
       for (size_t i = 0; i < layer.inputs; ++i) {
-        net.parameters[layer.place(i, j)] = static_cast<T>(layers[l].weights.at(j * layer.inputs + i));
+        net.parameters[layer.place(i, j)] =
+            static_cast<T>(layers[l].weights.at(j * layer.inputs + i));
       }
       net.parameters[layer.biases_at + j] = static_cast<T>(layers[l].biases.at(j));
     }

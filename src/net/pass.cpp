@@ -24,13 +24,15 @@ Pass<T>::Pass(const Net<T>& net, size_t most_rows)
   const auto for_each_matrix = [&](auto visit) {
     for (View<T>& matrix : hidden_) visit(matrix, most_rows, width);
     for (View<T>& matrix : deltas_) visit(matrix, most_rows, width);
-    for (View<T>* matrix : {&outputs_, &targets_, &output_deltas_}) visit(*matrix, top.outputs, most_rows);
+    for (View<T>* matrix : {&outputs_, &targets_, &output_deltas_})
+      visit(*matrix, top.outputs, most_rows);
     visit(turned_inputs_, many ? top.inputs : 0, most_rows);
     visit(turned_weights_, many && hidden_.size() > 1 ? width : 0, width);
     visit(spare_row_, 1, top.inputs);
   };
   size_t size = 0;
-  for_each_matrix([&](View<T>&, size_t rows, size_t columns) { size += rows * stride_for<T>(columns); });
+  for_each_matrix(
+      [&](View<T>&, size_t rows, size_t columns) { size += rows * stride_for<T>(columns); });
   storage_.resize(size);
   T* next = storage_.data();
   for_each_matrix([&](View<T>& matrix, size_t rows, size_t columns) {
@@ -110,7 +112,8 @@ void Pass<T>::add_gradient(size_t layer, T scale, bool replace, T* gradient) con
     kernels_.add_row_sums(delta, scale, biases.data);
   } else {
     static constexpr T one = 1;
-    kernels_.multiply({weights, Strided<T>::transposed(inputs(layer)), delta, scale, start(weights)});
+    kernels_.multiply(
+        {weights, Strided<T>::transposed(inputs(layer)), delta, scale, start(weights)});
     if (at.has_biases) kernels_.multiply({biases, {&one, 0, 0}, delta, scale, start(biases)});
   }
 }
@@ -157,7 +160,8 @@ void Pass<T>::net_changes(std::span<const LayerRates> rates, std::span<double> c
     T squares = 0;
     kernels_.dots(inputs(layer), inputs(layer).data, &squares, 1);
     const double delta = at.is_output ? row_output_delta_ : kernels_.largest(deltas(layer));
-    changes[layer] = delta * (rates[layer].weights * squares + (at.has_biases ? rates[layer].biases : 0));
+    changes[layer] =
+        delta * (rates[layer].weights * squares + (at.has_biases ? rates[layer].biases : 0));
   }
 }
 

@@ -15,8 +15,9 @@ class Moments {
     beta2_power_ *= adam_beta2;
   }
   void apply(const Descent<T>& run, size_t offset) {
-    kernels_.adam_step(run, {&mean_[offset], &square_[offset], static_cast<T>(1 / (1 - beta1_power_)),
-                             static_cast<T>(1 / (1 - beta2_power_))});
+    kernels_.adam_step(run,
+                       {&mean_[offset], &square_[offset], static_cast<T>(1 / (1 - beta1_power_)),
+                        static_cast<T>(1 / (1 - beta2_power_))});
   }
   const T* last_step(const T* gradient) const { return gradient; }
 

@@ -26,10 +26,12 @@ class Gdx final : public Trainer<T> {
   }
 
   EpochReport run_epoch() override {
-    if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < least_gradient) return {.refusal = Stop::gradient};
+    if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < least_gradient)
+      return {.refusal = Stop::gradient};
     steer(momentum, 1 - momentum);
     kernels_.combine(1, weights_.data(), 1, step_.data(), trial_);
-    const auto tried = objective_.differentiate(trial_.data(), trial_gradient_.data(), no_more_work);
+    const auto tried =
+        objective_.differentiate(trial_.data(), trial_gradient_.data(), no_more_work);
     moved_ = std::isfinite(tried.f) && tried.f <= largest_rise * value_.f;
     if (moved_) {
       if (tried.f < value_.f) rate_ *= rate_growth;
@@ -51,7 +53,8 @@ class Gdx final : public Trainer<T> {
  private:
   // step = kept * step - share * rate * gradient
   void steer(double kept, double share) {
-    kernels_.combine(static_cast<T>(kept), step_.data(), static_cast<T>(-share * rate_), gradient_.data(), step_);
+    kernels_.combine(static_cast<T>(kept), step_.data(), static_cast<T>(-share * rate_),
+                     gradient_.data(), step_);
   }
 
   const Kernels<T>& kernels_ = kernels<T>();

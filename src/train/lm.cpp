@@ -22,10 +22,12 @@ class LevenbergMarquardt final : public Trainer<T> {
 
   EpochReport run_epoch() override {
     equations_.begin();
-    auto [f, totals] = objective_.differentiate(weights_.data(), gradient_.data(),
+    auto [f, totals] = objective_.differentiate(
+        weights_.data(), gradient_.data(),
         [&](const Rows<T>& rows, size_t first) { equations_.add(objective_.pass(), rows, first); });
     if (!std::isfinite(f)) return {totals};
-    if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < least_gradient) return {.refusal = Stop::gradient};
+    if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < least_gradient)
+      return {.refusal = Stop::gradient};
     equations_.finish(gradient_.data());
 
     for (; !damping_.is_exhausted(); damping_.reject()) {
@@ -42,7 +44,9 @@ class LevenbergMarquardt final : public Trainer<T> {
     return {.refusal = Stop::damping_limit};
   }
 
-  void net_changes(std::span<double> changes) override { objective_.pass().net_changes(step_.data(), changes); }
+  void net_changes(std::span<double> changes) override {
+    objective_.pass().net_changes(step_.data(), changes);
+  }
 
  private:
   Buffer<T>& weights_;
@@ -61,10 +65,11 @@ Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions& o
 
 }  // namespace
 
-extern constinit const TrainerKind lm_trainer{.name = "lm",
-                                              .needs_squared_error = true,
-                                              .cost = cost,
-                                              .make_float = make_trainer<LevenbergMarquardt, float>,
-                                              .make_double = make_trainer<LevenbergMarquardt, double>};
+extern constinit const TrainerKind lm_trainer{
+    .name = "lm",
+    .needs_squared_error = true,
+    .cost = cost,
+    .make_float = make_trainer<LevenbergMarquardt, float>,
+    .make_double = make_trainer<LevenbergMarquardt, double>};
 
 }  // namespace mlpsweep

@@ -8,7 +8,8 @@
 namespace mlpsweep {
 
 // `state` is how many parameter-sized vectors the step rule keeps.
-inline Cost mini_batch_cost(const Architecture& architecture, size_t rows, const TrainerOptions& options, double state) {
+inline Cost mini_batch_cost(const Architecture& architecture, size_t rows,
+                            const TrainerOptions& options, double state) {
   const auto weights = static_cast<double>(architecture.weight_count());
   const auto count = static_cast<double>(rows);
   const double steps = std::ceil(count / static_cast<double>(batch_rows(options, rows)));
@@ -38,7 +39,8 @@ class MiniBatch final : public Trainer<T> {
     for (size_t first = 0; first < on_.rows.count(); first += batch_) {
       totals += find_gradient(first, std::min(batch_, on_.rows.count() - first));
       rule_.begin_step();
-      for (const Descent<T>& run : runs_) rule_.apply(run, static_cast<size_t>(run.gradient - gradient_.data()));
+      for (const Descent<T>& run : runs_)
+        rule_.apply(run, static_cast<size_t>(run.gradient - gradient_.data()));
     }
     return {totals};
   }
@@ -54,9 +56,11 @@ class MiniBatch final : public Trainer<T> {
     PassTotals totals;
     for (size_t done = 0; done < count; done += block_rows) {
       check_interrupt(on_.interrupt);
-      PassTotals block = pass_.forward(parameters, presenter_.take(first + done, std::min(block_rows, count - done)));
-      block.max_hidden_delta = pass_.backward(
-          parameters, [&](size_t layer) { pass_.add_gradient(layer, share, done == 0, gradient_.data()); });
+      PassTotals block = pass_.forward(
+          parameters, presenter_.take(first + done, std::min(block_rows, count - done)));
+      block.max_hidden_delta = pass_.backward(parameters, [&](size_t layer) {
+        pass_.add_gradient(layer, share, done == 0, gradient_.data());
+      });
       totals += block;
     }
     return totals;
@@ -68,7 +72,8 @@ class MiniBatch final : public Trainer<T> {
     const auto add = [&](size_t first, size_t end, double rate, double decay) {
       const Descent<T> run{std::span(on_.net.parameters).subspan(first, end - first),
                            gradient_.data() + first, static_cast<T>(rate), static_cast<T>(decay)};
-      if (runs.empty() || runs.back().rate != run.rate || runs.back().decay != run.decay) return runs.push_back(run);
+      if (runs.empty() || runs.back().rate != run.rate || runs.back().decay != run.decay)
+        return runs.push_back(run);
       std::span<T>& joined = runs.back().weights;
       joined = {joined.data(), joined.size() + run.weights.size()};
     };

@@ -30,9 +30,9 @@ Cost NormalEquations<T>::cost(const Architecture& net, size_t rows, double decay
   const auto weights = static_cast<double>(net.weight_count());
   const auto residuals = static_cast<double>(rows * net.outputs);
   const double size = form == Form::dual ? residuals : weights;
-  const double gram = form == Form::factored
-                          ? std::pow(static_cast<double>(factor_count(net)), 2) * static_cast<double>(rows)
-                          : size * weights * residuals;
+  const double gram = form == Form::factored ? std::pow(static_cast<double>(factor_count(net)), 2) *
+                                                   static_cast<double>(rows)
+                                             : size * weights * residuals;
   const double jacobian = weights * (form == Form::dual ? 2 * residuals : double{block_rows});
   return {.operations = gram / 2 + std::pow(size, 3) / 3 + 4 * weights * static_cast<double>(rows),
           .values = 3 * size * size + jacobian};
@@ -40,7 +40,8 @@ Cost NormalEquations<T>::cost(const Architecture& net, size_t rows, double decay
 
 template <class T>
 NormalEquations<T>::NormalEquations(const Training<T>& training)
-    : on_(training), form_(form_for(training.net.architecture, training.rows.count(), training.options.decay)) {
+    : on_(training),
+      form_(form_for(training.net.architecture, training.rows.count(), training.options.decay)) {
   const auto decay = static_cast<T>(on_.options.decay * static_cast<double>(on_.rows.count()));
   for (const Layer& layer : on_.net.layers) {
     starts_.push_back(places_.size());
@@ -56,7 +57,8 @@ NormalEquations<T>::NormalEquations(const Training<T>& training)
   const size_t residuals = on_.rows.count() * on_.net.architecture.outputs;
   const size_t block = std::min(on_.rows.count(), block_rows);
   const size_t size = form_ == Form::dual ? residuals : places_.size();
-  const size_t width = form_ == Form::factored ? factor_count(on_.net.architecture) : places_.size();
+  const size_t width =
+      form_ == Form::factored ? factor_count(on_.net.architecture) : places_.size();
   rows_ = Matrix<T>(form_ == Form::dual ? residuals : block, width + padded<T>(1));
   if (form_ == Form::factored) factor_gram_ = Matrix<T>(width, width);
   if (form_ == Form::dual) turned_ = Matrix<T>(width, residuals);
@@ -76,33 +78,42 @@ void NormalEquations<T>::begin() {
 
 // The kernel writes a little past its columns, so callers fill a row from left to right.
 template <class T>
-void NormalEquations<T>::fill_layer(size_t layer, View<const T> inputs, View<const T> deltas, View<T> result) const {
+void NormalEquations<T>::fill_layer(size_t layer, View<const T> inputs, View<const T> deltas,
+                                    View<T> result) const {
   static constexpr T one = 1;
   kernels_.outer_rows(inputs, deltas, result, starts_[layer]);
   if (!on_.net.layers[layer].has_biases) return;
-  kernels_.outer_rows({&one, inputs.rows, 1, 0}, deltas, result, starts_[layer] + inputs.columns * deltas.columns);
+  kernels_.outer_rows({&one, inputs.rows, 1, 0}, deltas, result,
+                      starts_[layer] + inputs.columns * deltas.columns);
 }
 
 template <class T>
-void NormalEquations<T>::fill_output(View<const T> inputs, View<const T> factors, size_t first, View<T> result) const {
+void NormalEquations<T>::fill_output(View<const T> inputs, View<const T> factors, size_t first,
+                                     View<T> result) const {
   kernels_.outer_rows(factors, inputs, result, first);
-  for (size_t row = 0; row < inputs.rows; ++row) result[row][first + inputs.columns] = factors[row][0];
+  for (size_t row = 0; row < inputs.rows; ++row)
+    result[row][first + inputs.columns] = factors[row][0];
 }
 
-// One output's rows of J: backprop from that output's slope alone. A row's weight enters as its root.
+// One output's rows of J: backprop from that output's slope alone. A row's weight enters as its
+// root.
 template <class T>
-void NormalEquations<T>::fill_jacobian(Pass<T>& pass, const Rows<T>& rows, size_t output, View<T> result) {
+void NormalEquations<T>::fill_jacobian(Pass<T>& pass, const Rows<T>& rows, size_t output,
+                                       View<T> result) {
   const size_t top = on_.net.layers.size() - 1;
   const View<T> seeds = pass.deltas(top);
   clear(seeds);
   for (size_t row = 0; row < rows.count(); ++row) seeds[output][row] = std::sqrt(rows.weight(row));
-  kernels_.apply_slope(on_.net.architecture.output, pass.outputs().slice(output, 1), seeds.slice(output, 1));
+  kernels_.apply_slope(on_.net.architecture.output, pass.outputs().slice(output, 1),
+                       seeds.slice(output, 1));
   pass.backward(on_.net.parameters.data(), [](size_t) {});
 
   clear(result);
-  for (size_t layer = 0; layer < top; ++layer) fill_layer(layer, pass.inputs(layer), pass.deltas(layer), result);
+  for (size_t layer = 0; layer < top; ++layer)
+    fill_layer(layer, pass.inputs(layer), pass.deltas(layer), result);
   const View<const T> inputs = pass.inputs(top);
-  fill_output(inputs, {seeds[output], rows.count(), 1, 1}, starts_[top] + output * (inputs.columns + 1), result);
+  fill_output(inputs, {seeds[output], rows.count(), 1, 1},
+              starts_[top] + output * (inputs.columns + 1), result);
 }
 
 // With linear outputs V h, output k's derivative by the weight from input i to neuron j is
@@ -136,7 +147,8 @@ void NormalEquations<T>::add(Pass<T>& pass, const Rows<T>& rows, size_t first_ro
     const size_t first = k * on_.rows.count() + first_row;
     fill_jacobian(pass, rows, k, rows_.view().slice(first, rows.count()));
     for (size_t row = 0; row < rows.count(); ++row) {
-      right_side_[first + row] = std::sqrt(rows.weight(row)) * (rows.targets[row][k] - pass.outputs()[k][row]);
+      right_side_[first + row] =
+          std::sqrt(rows.weight(row)) * (rows.targets[row][k] - pass.outputs()[k][row]);
     }
   }
 }
@@ -165,7 +177,8 @@ void NormalEquations<T>::expand_factors() {
     }
   }
   for (size_t first = split; first < system_.rows(); first += span) {
-    for (size_t m = 0; m < span; ++m) std::copy_n(factor_gram_[split + m] + split, span, system_[first + m] + first);
+    for (size_t m = 0; m < span; ++m)
+      std::copy_n(factor_gram_[split + m] + split, span, system_[first + m] + first);
   }
 }
 
@@ -177,13 +190,15 @@ void NormalEquations<T>::finish(const T* gradient) {
   }
   if (form_ == Form::factored) expand_factors();
   const T half_residuals = static_cast<T>(on_.rows.count() * on_.net.architecture.outputs) / 2;
-  for (size_t i = 0; i < places_.size(); ++i) right_side_[i] = -half_residuals * gradient[places_[i]];
+  for (size_t i = 0; i < places_.size(); ++i)
+    right_side_[i] = -half_residuals * gradient[places_[i]];
 }
 
 template <class T>
 bool NormalEquations<T>::solve(double damping, T* step) {
   for (size_t i = 0; i < diagonal_.size(); ++i) diagonal_[i] = static_cast<T>(damping) + decays_[i];
-  if (!kernels_.solve(system_.view(), diagonal_.data(), right_side_.data(), work_.view(), solution_.data())) {
+  if (!kernels_.solve(system_.view(), diagonal_.data(), right_side_.data(), work_.view(),
+                      solution_.data())) {
     return false;
   }
   if (form_ == Form::dual) kernels_.dots(turned_.view(), solution_.data(), dual_step_.data(), 1);

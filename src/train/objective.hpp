@@ -33,7 +33,9 @@ class Objective {
       each_block(rows, first);
     });
     double squares = 0;
-    for_decayed_weights([&](size_t first, size_t size) { squares += sum_of_squares({parameters + first, size}); });
+    for_decayed_weights([&](size_t first, size_t size) {
+      squares += sum_of_squares({parameters + first, size});
+    });
     value.f = factor_ * (value.totals.loss / row_count() + on_.options.decay / 2 * squares);
     return value;
   }
@@ -69,7 +71,8 @@ class Objective {
   template <class Visit>
   void for_decayed_weights(Visit visit) const {
     if (on_.options.decay == 0) return;
-    for (const Layer& layer : on_.net.layers) visit(layer.weights_at, layer.biases_at - layer.weights_at);
+    for (const Layer& layer : on_.net.layers)
+      visit(layer.weights_at, layer.biases_at - layer.weights_at);
   }
 
   Training<T> on_;

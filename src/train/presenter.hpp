@@ -18,7 +18,8 @@ class Presenter {
  public:
   Presenter(const Training<T>& training, size_t most_rows)
       : rows_(training.rows), random_(Purpose::shuffle, {training.options.seed}) {
-    if (!training.options.shuffle || batch_rows(training.options, rows_.count()) == rows_.count()) return;
+    if (!training.options.shuffle || batch_rows(training.options, rows_.count()) == rows_.count())
+      return;
     order_.resize(rows_.count());
     std::iota(order_.begin(), order_.end(), 0);
     inputs_ = Matrix<T>(most_rows, rows_.inputs.columns);

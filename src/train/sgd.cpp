@@ -8,10 +8,13 @@ template <class T>
 class Momentum {
  public:
   explicit Momentum(const Training<T>& training)
-      : momentum_(static_cast<T>(training.options.momentum)), velocity_(training.net.parameters.size()) {}
+      : momentum_(static_cast<T>(training.options.momentum)),
+        velocity_(training.net.parameters.size()) {}
 
   void begin_step() {}
-  void apply(const Descent<T>& run, size_t offset) { kernels_.momentum_step(run, momentum_, &velocity_[offset]); }
+  void apply(const Descent<T>& run, size_t offset) {
+    kernels_.momentum_step(run, momentum_, &velocity_[offset]);
+  }
   const T* last_step(const T*) const { return velocity_.data(); }
 
  private:
@@ -24,19 +27,23 @@ class Momentum {
 template <class T>
 class PerPattern final : public Trainer<T> {
  public:
-  explicit PerPattern(const Training<T>& training) : on_(training), presenter_(training, 1), pass_(training.net, 1) {}
+  explicit PerPattern(const Training<T>& training)
+      : on_(training), presenter_(training, 1), pass_(training.net, 1) {}
 
   EpochReport run_epoch() override {
     PassTotals totals;
     presenter_.begin_epoch();
     for (size_t row = 0; row < on_.rows.count(); ++row) {
       check_interrupt(on_.interrupt);
-      totals += pass_.descend(on_.net.parameters.data(), presenter_.take(row, 1), on_.options.rates);
+      totals +=
+          pass_.descend(on_.net.parameters.data(), presenter_.take(row, 1), on_.options.rates);
     }
     return {totals};
   }
 
-  void net_changes(std::span<double> changes) override { pass_.net_changes(on_.options.rates, changes); }
+  void net_changes(std::span<double> changes) override {
+    pass_.net_changes(on_.options.rates, changes);
+  }
 
  private:
   Training<T> on_;
@@ -56,8 +63,10 @@ std::unique_ptr<Trainer<T>> make(const Training<T>& training) {
 
 Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions& options) {
   if (!is_per_pattern(options)) return mini_batch_cost(architecture, rows, options, 1);
-  // Each weight comes from the cache for each row, so a multiply-add costs what three do in a batch.
-  return {.operations = 9 * static_cast<double>(architecture.weight_count()) * static_cast<double>(rows)};
+  // Each weight comes from the cache for each row, so a multiply-add costs what three do in a
+  // batch.
+  return {.operations =
+              9 * static_cast<double>(architecture.weight_count()) * static_cast<double>(rows)};
 }
 
 }  // namespace

@@ -51,8 +51,10 @@ class StopRules {
 
   // Starts from the row that last missed, which usually misses again.
   bool others_fit() {
-    for (size_t tried = 0; tried < rows_.count(); ++tried, last_miss_ = (last_miss_ + 1) % rows_.count()) {
-      if (last_miss_ != 0 && !fits(with_.evaluator.show(rows_, last_miss_), last_miss_)) return false;
+    for (size_t tried = 0; tried < rows_.count();
+         ++tried, last_miss_ = (last_miss_ + 1) % rows_.count()) {
+      if (last_miss_ != 0 && !fits(with_.evaluator.show(rows_, last_miss_), last_miss_))
+        return false;
     }
     return true;
   }

@@ -15,7 +15,8 @@ class LogSchedule {
   // Call it for every epoch, in order.
   bool includes(int epoch) {
     if (epoch < next_) return false;
-    const double ratio = std::pow(static_cast<double>(last_epoch_) / epoch, 1.0 / std::max(1, --points_left_));
+    const double ratio =
+        std::pow(static_cast<double>(last_epoch_) / epoch, 1.0 / std::max(1, --points_left_));
     next_ = std::round(epoch * ratio);
     return true;
   }
@@ -42,7 +43,8 @@ class TraceRecorder {
                 .max_output_delta = totals.max_output_delta};
     if (on_.net.layers.size() > 1) skipped_->max_hidden_delta = totals.max_hidden_delta;
     if (scheduled || with_.trace == Trace::full) keep_point();
-    if (with_.trace == Trace::full && (scheduled || epoch <= densely_sampled_epochs)) sample_neurons(epoch);
+    if (with_.trace == Trace::full && (scheduled || epoch <= densely_sampled_epochs))
+      sample_neurons(epoch);
   }
 
   // Adds the last epoch, so call it before the weights change.
@@ -57,12 +59,14 @@ class TraceRecorder {
 
   void keep_point() {
     CurvePoint point = *std::exchange(skipped_, std::nullopt);
-    if (std::isnan(point.validation_loss)) point.validation_loss = with_.evaluator.loss(with_.validation);
+    if (std::isnan(point.validation_loss))
+      point.validation_loss = with_.evaluator.loss(with_.validation);
     point.max_output_weight = kernels<T>().largest(output_weights());
     changes_.resize(on_.net.layers.size());
     trainer_.net_changes(changes_);
     if (changes_.size() > 1) point.hidden_net_change = changes_.front();
-    if (changes_.size() > 2) point.deep_net_change = *std::max_element(changes_.begin() + 1, changes_.end() - 1);
+    if (changes_.size() > 2)
+      point.deep_net_change = *std::max_element(changes_.begin() + 1, changes_.end() - 1);
     point.output_net_change = changes_.back();
     traces_.curve.push_back(point);
   }
@@ -88,7 +92,9 @@ class TraceRecorder {
     }
   }
 
-  View<const T> output_weights() const { return on_.net.layers.back().weights(on_.net.parameters.data()); }
+  View<const T> output_weights() const {
+    return on_.net.layers.back().weights(on_.net.parameters.data());
+  }
 
   Trainer<T>& trainer_;
   const Training<T>& on_;

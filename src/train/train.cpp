@@ -7,7 +7,8 @@
 namespace mlpsweep {
 
 template <class T>
-TrainingSummary train(const TrainerKind& kind, const Training<T>& training, const Monitoring<T>& monitoring) {
+TrainingSummary train(const TrainerKind& kind, const Training<T>& training,
+                      const Monitoring<T>& monitoring) {
   const std::unique_ptr<Trainer<T>> trainer = kind.make(training);
   StopRules<T> rules(training, monitoring);
   TraceRecorder<T> trace(*trainer, training, monitoring);
@@ -38,7 +39,9 @@ TrainingSummary train(const TrainerKind& kind, const Training<T>& training, cons
           .traces = std::move(traces)};
 }
 
-template TrainingSummary train(const TrainerKind&, const Training<float>&, const Monitoring<float>&);
-template TrainingSummary train(const TrainerKind&, const Training<double>&, const Monitoring<double>&);
+template TrainingSummary train(const TrainerKind&, const Training<float>&,
+                               const Monitoring<float>&);
+template TrainingSummary train(const TrainerKind&, const Training<double>&,
+                               const Monitoring<double>&);
 
 }  // namespace mlpsweep

@@ -28,10 +28,13 @@ std::span<const std::string_view> trainer_names() {
   return all;
 }
 
-const TrainerKind& find_trainer(std::string_view name) { return kinds().at(choose(name, trainer_names())); }
+const TrainerKind& find_trainer(std::string_view name) {
+  return kinds().at(choose(name, trainer_names()));
+}
 
 // Yang et al. (2022), Tensor Programs V. With a width ratio of 1 every factor is 1.
-std::vector<LayerRates> layer_rates(const TrainerKind& kind, size_t hidden_layers, const RateOptions& options) {
+std::vector<LayerRates> layer_rates(const TrainerKind& kind, size_t hidden_layers,
+                                    const RateOptions& options) {
   const double narrowing = 1 / options.width_ratio;
   const double widening = kind.normalises_steps ? 1 : options.width_ratio;
   const double hidden_rate = options.rate * options.hidden_factor * widening;

@@ -5,7 +5,8 @@
 #include "mlpsweep/base/matrix.hpp"
 #include "mlpsweep/kernels/kernels.hpp"
 
-// OpenBLAS and its LAPACK, on row-major views: factorisations, and products too large for the cache.
+// OpenBLAS and its LAPACK, on row-major views: factorisations, and products too large for the
+// cache.
 namespace mlpsweep::blas {
 
 template <class T>

@@ -7,8 +7,8 @@
 
 #include "mlpsweep/base/matrix.hpp"
 
-// The SIMD kernels. Unless a parameter says otherwise, its rows start on a cache line and are padded
-// with zeros (matrix.hpp), and kernels leave that padding zero.
+// The SIMD kernels. Unless a parameter says otherwise, its rows start on a cache line and are
+// padded with zeros (matrix.hpp), and kernels leave that padding zero.
 namespace mlpsweep {
 
 enum class Activation { logistic, symmetric, tanh, relu, linear, softmax };
@@ -65,8 +65,8 @@ struct RowStep {
   T row_weight;
   T weight_rate;
   T bias_rate;
-  bool reversed;    // Visit the outputs last to first.
-  T* outputs;       // Scratch, here and in the next two: a line for each output.
+  bool reversed;  // Visit the outputs last to first.
+  T* outputs;     // Scratch, here and in the next two: a line for each output.
   T* deltas;
   T* spread_targets;
   T* input_errors;  // Receives weights' * deltas, from the weights before the step.

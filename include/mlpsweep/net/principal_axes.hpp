@@ -5,8 +5,8 @@
 namespace mlpsweep {
 
 // Replaces wide rows by their coordinates along the training rows' principal axes, with one factor
-// that makes the mean square 1. Unlike RowSpan this makes a different net, one that is blind outside
-// the span, and so it holds for any trainer.
+// that makes the mean square 1. Unlike RowSpan this makes a different net, one that is blind
+// outside the span, and so it holds for any trainer.
 class PrincipalAxes {
  public:
   explicit PrincipalAxes(View<const double> training_rows);

@@ -13,7 +13,9 @@ namespace mlpsweep {
 class RowSpan {
  public:
   // Below this the factorisation would cost more than it saves.
-  static bool is_worthwhile(size_t training_rows, size_t inputs) { return 2 * training_rows <= inputs; }
+  static bool is_worthwhile(size_t training_rows, size_t inputs) {
+    return 2 * training_rows <= inputs;
+  }
 
   // `rows` holds the training rows and then the held-out ones, and a spare last column.
   RowSpan(Matrix<double> rows, size_t training_rows);

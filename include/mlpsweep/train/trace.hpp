@@ -28,14 +28,25 @@ struct CurvePoint {
   static void fields(auto&& field) {
     using P = CurvePoint;
     field(Field{"epoch", "Counted from 1."}, &P::epoch);
-    field(Field{"train_loss", "Mean loss of a training row, as gathered during the epoch."}, &P::train_loss);
-    field(Field{"validation_loss", "Mean loss of a validation row at the epoch's end."}, &P::validation_loss);
-    field(Field{"max_output_weight", "Largest |hidden-to-output weight| at the epoch's end."}, &P::max_output_weight);
-    field(Field{"max_hidden_delta", "Largest |delta| of a hidden neuron in the epoch."}, &P::max_hidden_delta);
-    field(Field{"max_output_delta", "Largest |delta| of an output in the epoch."}, &P::max_output_delta);
-    field(Field{"hidden_net_change", "Largest change of a net input in the first hidden layer, in the epoch's last step."}, &P::hidden_net_change);
-    field(Field{"deep_net_change", "Largest change of a net input in the other hidden layers, in that step."}, &P::deep_net_change);
-    field(Field{"output_net_change", "Largest change of an output's net input, in that step."}, &P::output_net_change);
+    field(Field{"train_loss", "Mean loss of a training row, as gathered during the epoch."},
+          &P::train_loss);
+    field(Field{"validation_loss", "Mean loss of a validation row at the epoch's end."},
+          &P::validation_loss);
+    field(Field{"max_output_weight", "Largest |hidden-to-output weight| at the epoch's end."},
+          &P::max_output_weight);
+    field(Field{"max_hidden_delta", "Largest |delta| of a hidden neuron in the epoch."},
+          &P::max_hidden_delta);
+    field(Field{"max_output_delta", "Largest |delta| of an output in the epoch."},
+          &P::max_output_delta);
+    field(
+        Field{"hidden_net_change",
+              "Largest change of a net input in the first hidden layer, in the epoch's last step."},
+        &P::hidden_net_change);
+    field(Field{"deep_net_change",
+                "Largest change of a net input in the other hidden layers, in that step."},
+          &P::deep_net_change);
+    field(Field{"output_net_change", "Largest change of an output's net input, in that step."},
+          &P::output_net_change);
   }
 };
 
@@ -44,7 +55,8 @@ struct NeuronSample {
   std::size_t neurons = 0;
   std::vector<double> outputs;
   std::vector<double> deltas;
-  std::vector<double> weights;  // Hidden: each neuron's to the first output. Output: from the first.
+  std::vector<double>
+      weights;  // Hidden: each neuron's to the first output. Output: from the first.
 };
 
 struct Traces {

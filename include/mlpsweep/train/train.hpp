@@ -31,6 +31,7 @@ struct Monitoring {
 };
 
 template <class T>
-TrainingSummary train(const TrainerKind& kind, const Training<T>& training, const Monitoring<T>& monitoring);
+TrainingSummary train(const TrainerKind& kind, const Training<T>& training,
+                      const Monitoring<T>& monitoring);
 
 }  // namespace mlpsweep

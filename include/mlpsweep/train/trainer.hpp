@@ -15,10 +15,18 @@
 namespace mlpsweep {
 
 // Results files hold these as codes: add to the end, and never reorder.
-enum class Stop : std::int8_t { converged, epoch_limit, validation, gradient, damping_limit, diverged, failed };
+enum class Stop : std::int8_t {
+  converged,
+  epoch_limit,
+  validation,
+  gradient,
+  damping_limit,
+  diverged,
+  failed
+};
 constexpr auto names(Stop) {
-  return std::to_array<std::string_view>(
-      {"converged", "epoch_limit", "validation", "gradient", "damping_limit", "diverged", "failed"});
+  return std::to_array<std::string_view>({"converged", "epoch_limit", "validation", "gradient",
+                                          "damping_limit", "diverged", "failed"});
 }
 
 // Training was asked to stop. The unit has no result.
@@ -79,7 +87,9 @@ struct TrainerKind {
 
   bool uses_rate() const { return default_rate > 0; }
   std::unique_ptr<Trainer<float>> make(const Training<float>& on) const { return make_float(on); }
-  std::unique_ptr<Trainer<double>> make(const Training<double>& on) const { return make_double(on); }
+  std::unique_ptr<Trainer<double>> make(const Training<double>& on) const {
+    return make_double(on);
+  }
 };
 
 template <template <class> class Kind, class T>
@@ -96,6 +106,7 @@ struct RateOptions {
   double width_ratio = 1;  // Width over muP's base width; 1 for the standard parametrization.
 };
 
-std::vector<LayerRates> layer_rates(const TrainerKind& kind, size_t hidden_layers, const RateOptions& options);
+std::vector<LayerRates> layer_rates(const TrainerKind& kind, size_t hidden_layers,
+                                    const RateOptions& options);
 
 }  // namespace mlpsweep

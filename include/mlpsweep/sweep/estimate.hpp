@@ -1,0 +1,18 @@
+#pragma once
+
+#include "mlpsweep/sweep/job.hpp"
+
+namespace mlpsweep {
+
+// A unit's size, worked out from its shape before anything has run.
+struct Estimate {
+  double epoch_seconds = 0;  // On a fast core: good for ratios, and a floor for the truth.
+  double memory_bytes = 0;
+  double file_bytes = 0;        // If it runs to its epoch limit.
+  bool fixed_length = false;    // No rule but divergence can stop it early.
+  bool shares_by_seed = false;  // Its set-up is costly and serves one seed only.
+};
+
+Estimate estimate(const Config& config, const Job& job);
+
+}  // namespace mlpsweep

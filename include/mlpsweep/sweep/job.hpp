@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "mlpsweep/sweep/config.hpp"
+#include "mlpsweep/sweep/source.hpp"
+#include "mlpsweep/train/trace.hpp"
+
+namespace mlpsweep {
+
+// One net to train.
+struct Unit {
+  std::int32_t config = 0;
+  std::int32_t split = -1;
+  std::int32_t fold = -1;
+  std::int32_t seed = 0;
+};
+
+// What a unit should leave beside its row of /runs.
+struct Keep {
+  Trace trace = Trace::none;
+  bool test_outputs = false;
+};
+
+// What units refer to.
+struct Job {
+  std::vector<Source> sources;
+  std::vector<Config> configs;
+  Keep keep;
+
+  const Config& config_of(const Unit& unit) const {
+    return configs[static_cast<size_t>(unit.config)];
+  }
+  const Source& source_of(const Config& config) const {
+    return sources[static_cast<size_t>(config.dataset)];
+  }
+};
+
+// Never negative, and the same in every file and launch.
+std::int64_t identify(const Config& config, const Unit& unit);
+
+}  // namespace mlpsweep

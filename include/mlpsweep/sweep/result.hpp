@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mlpsweep/train/trace.hpp"
+#include "mlpsweep/train/trainer.hpp"
+
+namespace mlpsweep {
+
+// A row of /runs.
+struct Run {
+  std::int64_t id = 0;
+  std::int32_t config = 0;
+  std::int32_t split = -1;
+  std::int32_t fold = -1;
+  std::int32_t seed = 0;
+  Stop stop = Stop::failed;
+  Trace trace = Trace::none;
+  std::int32_t epochs = -1;
+  std::int32_t best_epoch = -1;
+  double train_loss = NAN;
+  double validation_loss = NAN;
+  double test_loss = NAN;
+  double baseline_loss = NAN;
+  double train_error = NAN;
+  double validation_error = NAN;
+  double test_error = NAN;
+  double max_output_weight = NAN;
+  double max_hidden_delta = NAN;
+  double max_output_delta = NAN;
+  double saturation = NAN;
+  double oscillation = NAN;
+  std::int64_t trace_start = 0;
+  std::int64_t trace_length = 0;
+  std::int64_t output_start = 0;
+  std::int64_t output_length = 0;
+  double seconds = 0;
+  std::int32_t rank = 0;
+  std::int32_t launch = 0;
+
+  static void fields(auto&& field) {
+    field(Field{"id", "A digest of the config, split, fold and seed."}, &Run::id);
+    field(Field{"config", "A row of /configs."}, &Run::config);
+    field(Field{"split", "Which shuffle of the data, from 0."}, &Run::split);
+    field(Field{"fold", "Which fold was the test part, from 0."}, &Run::fold);
+    field(Field{"seed", "Of initial weights, row order and random data, from 0."}, &Run::seed);
+    field(Field{"stop", "Why training ended.", true}, &Run::stop);
+    field(Field{"trace", "How much of the run was kept.", true}, &Run::trace);
+    field(Field{"epochs", "Epochs run."}, &Run::epochs);
+    field(Field{"best_epoch", "The epoch whose weights were kept and scored."}, &Run::best_epoch);
+    field(Field{"train_loss", "Mean loss of a training row."}, &Run::train_loss);
+    field(Field{"validation_loss", "Mean loss of a validation row."}, &Run::validation_loss);
+    field(Field{"test_loss", "Mean loss of a test row."}, &Run::test_loss);
+    field(Field{"baseline_loss", "train_loss of the best constant outputs."}, &Run::baseline_loss);
+    field(Field{"train_error", "Share misclassified, or RMSE in the target's units."},
+          &Run::train_error);
+    field(Field{"validation_error", "Share misclassified, or RMSE in the target's units."},
+          &Run::validation_error);
+    field(Field{"test_error", "Share misclassified, or RMSE in the target's units."},
+          &Run::test_error);
+    field(Field{"max_output_weight", "Largest |hidden-to-output weight| at the end."},
+          &Run::max_output_weight);
+    field(Field{"max_hidden_delta", "Largest |delta| of a hidden neuron in the run."},
+          &Run::max_hidden_delta);
+    field(Field{"max_output_delta", "Largest |delta| of an output in the run."},
+          &Run::max_output_delta);
+    field(Field{"saturation",
+                "Share of hidden outputs within 1% of a bound; for relu, of dead neurons."},
+          &Run::saturation);
+    field(Field{"oscillation", "Mean size of the outputs' reversals between the last epochs."},
+          &Run::oscillation);
+    field(Field{"trace_start", "Its first row of /traces."}, &Run::trace_start);
+    field(Field{"trace_length", "Its rows of /traces."}, &Run::trace_length);
+    field(Field{"output_start", "Its first row of /outputs."}, &Run::output_start);
+    field(Field{"output_length", "Its rows of /outputs."}, &Run::output_length);
+    field(Field{"seconds", "Wall time, with the set-up that it did not share."}, &Run::seconds);
+    field(Field{"rank", "The MPI rank that ran it."}, &Run::rank);
+    field(Field{"launch", "A row of /launches."}, &Run::launch);
+  }
+};
+
+// A row of /outputs.
+struct TestOutput {
+  double value = NAN;
+
+  static void fields(auto&& field) {
+    field(Field{"value", "Each run's test rows x outputs, in the target's units."},
+          &TestOutput::value);
+  }
+};
+
+// A named array, such as those under /details/<id>/.
+struct Array {
+  std::string path;  // Its name, or "group/name".
+  std::string description;
+  std::string axes;  // A name for each, with commas between.
+  std::vector<size_t> shape;
+  std::vector<double> values;  // Row-major.
+  bool whole = false;          // To be stored as integers.
+
+  static void fields(auto&& field) {
+    field(Field{"path"}, &Array::path);
+    field(Field{"description"}, &Array::description);
+    field(Field{"axes"}, &Array::axes);
+    field(Field{"shape"}, &Array::shape);
+    field(Field{"values"}, &Array::values);
+    field(Field{"whole"}, &Array::whole);
+  }
+};
+
+// `w0`, `b0`, `w1`, ..., each after `prefix`.
+void add_layer_arrays(const std::string& prefix, std::vector<PlainLayer> layers,
+                      std::vector<Array>& arrays);
+
+struct Result {
+  Run run;
+  std::vector<CurvePoint> curve;
+  std::vector<double> test_outputs;
+  std::vector<Array> details;
+  std::string failure;
+
+  size_t bytes() const;
+
+  static void fields(auto&& field) {
+    field(Field{"run"}, &Result::run);
+    field(Field{"curve"}, &Result::curve);
+    field(Field{"test_outputs"}, &Result::test_outputs);
+    field(Field{"details"}, &Result::details);
+    field(Field{"failure"}, &Result::failure);
+  }
+};
+
+}  // namespace mlpsweep

@@ -1,0 +1,36 @@
+#include "mlpsweep/model/model.hpp"
+
+#include <numeric>
+
+namespace mlpsweep {
+
+Predictor::Predictor(const Model& model)
+    : encoding_(model.encoding),
+      net_({.inputs = encoding_.inputs.size(),
+            .hidden = model.layers.front().biases.size(),
+            .hidden_layers = model.layers.size() - 1,
+            .outputs = encoding_.outputs.size(),
+            .activation = model.activation,
+            .output = model.output}),
+      pass_(net_, block_rows),
+      inputs_(block_rows, encoding_.inputs.size()),
+      no_targets_(block_rows, encoding_.outputs.size()) {
+  set_layers(net_, model.layers);
+}
+
+std::vector<double> Predictor::predict(const Table& table) {
+  std::vector<double> result;
+  result.reserve(table.rows * encoding_.outputs.size());
+  std::vector<std::uint32_t> rows;
+  for (size_t first = 0; first < table.rows; first += block_rows) {
+    rows.resize(std::min(block_rows, table.rows - first));
+    std::iota(rows.begin(), rows.end(), first);
+    const View<double> inputs = inputs_.view().top(rows.size());
+    encode(table, rows, encoding_.inputs, inputs);
+    pass_.forward(net_.parameters.data(), {inputs, no_targets_.view().top(rows.size())});
+    append_outputs(pass_.outputs(), encoding_, result);
+  }
+  return result;
+}
+
+}  // namespace mlpsweep

@@ -1,0 +1,156 @@
+#include "mlpsweep/sweep/setting.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "mlpsweep/base/text.hpp"
+
+namespace mlpsweep {
+namespace {
+
+constexpr std::size_t most_values = 1'000'000;
+
+// Takes a finite number off the front of `text`.
+bool take_number(std::string_view& text, double& value) {
+  text = trim(text);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || !std::isfinite(value)) return false;
+  text = trim(text.substr(static_cast<std::size_t>(end - text.data())));
+  return true;
+}
+
+// So that 0.1 + 2 x 0.1 is the same unit as a typed 0.3.
+double as_typed(double value) {
+  const std::string text = fmt::format("{:.14g}", value);
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+void add_range(std::string_view item, std::vector<double>& values) {
+  const auto refuse = [&](std::string_view why) {
+    return InputError(fmt::format("bad range \"{}\": {}", item, why));
+  };
+  constexpr std::string_view forms = "write it as 2..15, 10..50+10 or 20..1280x2";
+  std::string_view before = item.substr(0, item.find(".."));
+  std::string_view after = item.substr(before.size() + 2);
+  double first = 0;
+  double last = 0;
+  double step = 1;
+  if (after.starts_with('.') || !take_number(before, first) || !before.empty() ||
+      !take_number(after, last))
+    throw refuse(forms);
+  const bool geometric = after.find_first_of("xX*") == 0;
+  if (geometric || after.starts_with('+')) {
+    after.remove_prefix(1);
+    if (!take_number(after, step)) throw refuse(forms);
+  } else if (first != std::floor(first) || last != std::floor(last)) {
+    throw refuse("fractions need a step, as in 0.1..0.5+0.1 or 0.001..0.1x10");
+  }
+  if (!after.empty()) throw refuse(forms);
+  if (last < first) throw refuse("it ends below its start");
+  if (geometric && (step <= 1 || first <= 0))
+    throw refuse("it needs a start above 0 and a factor above 1");
+  if (step <= 0) throw refuse("it needs a step above 0");
+
+  const double steps = std::floor(
+      1e-9 + (geometric ? std::log(last / first) / std::log(step) : (last - first) / step));
+  if (!(steps + static_cast<double>(values.size()) < most_values)) {
+    throw refuse(fmt::format("it has more than {} values", with_commas(most_values)));
+  }
+  for (int i = 0; i <= static_cast<int>(steps); ++i) {
+    values.push_back(as_typed(geometric ? first * std::pow(step, i) : first + i * step));
+  }
+}
+
+// "0,5" would otherwise be the list 0 and 5, and "1,000" the list 1 and 0.
+void check_commas(std::span<const std::string_view> items, bool whole) {
+  for (std::size_t i = 1; i < items.size(); ++i) {
+    const std::string_view left = items[i - 1];
+    const std::string_view right = items[i];
+    const bool touching = left.data() + left.size() + 1 == right.data();
+    if (!touching || right.empty() ||
+        right.find_first_not_of("0123456789") != std::string_view::npos)
+      continue;
+    if ((right.size() > 1 && right.front() == '0') || (!whole && left == "0" && right != "1")) {
+      throw InputError(
+          fmt::format("is \"{},{}\" one number or two? Write 0.5 and 1000, or put a space after a "
+                      "list's commas",
+                      left, right));
+    }
+  }
+}
+
+void check_limits(double value, const Setting& setting, bool whole) {
+  if (whole && value != std::floor(value))
+    throw InputError(fmt::format("{} is not a whole number", value));
+  if (value < setting.least)
+    throw InputError(fmt::format("{} is too small; the least is {}", value, setting.least));
+  if (value > setting.most)
+    throw InputError(fmt::format("{} is too large; the limit is {}", value, setting.most));
+}
+
+}  // namespace
+
+std::string where(const Settings& settings, std::string_view name) {
+  const auto given = settings.find(name);
+  if (given == settings.end() || given->second.origin.empty()) return fmt::format("--{}", name);
+  return fmt::format("{}: {}", given->second.origin, name);
+}
+
+std::vector<double> parse_numbers(std::string_view text, const Setting& setting, bool whole) {
+  std::vector<double> values;
+  const std::vector<std::string_view> items = split(text, ',');
+  check_commas(items, whole);
+  for (const std::string_view item : items) {
+    if (item.empty()) continue;
+    if (lower(item) == setting.zero) {
+      values.push_back(0);
+      continue;
+    }
+    const std::size_t first_new = values.size();
+    std::string_view rest = item;
+    if (item.find("..") != std::string_view::npos) {
+      add_range(item, values);
+    } else if (double value = 0; take_number(rest, value) && rest.empty()) {
+      values.push_back(value + 0.0);  // Adding 0 turns -0 into 0.
+    } else {
+      throw InputError(fmt::format("\"{}\" is not a number{}{}", item,
+                                   setting.zero.empty() ? "" : " or ", setting.zero));
+    }
+    for (const double value : std::span(values).subspan(first_new))
+      check_limits(value, setting, whole);
+  }
+  return values;
+}
+
+bool parse_truth(std::string_view text) {
+  constexpr auto words =
+      std::to_array<std::string_view>({"false", "true", "no", "yes", "off", "on", "0", "1"});
+  return choose(text, words) % 2 == 1;
+}
+
+double parse_duration(std::string_view text) {
+  std::string_view unit = text;
+  double count = 0;
+  if (take_number(unit, count) && count > 0) {
+    for (const auto& [name, seconds] :
+         {std::pair{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}}) {
+      if (lower(unit) == name) return count * seconds;
+    }
+  }
+  throw InputError(fmt::format("\"{}\" is not a duration such as 90s, 15m, 4h or 7d", text));
+}
+
+std::vector<std::string> parse_words(std::string_view text, const Setting& setting) {
+  std::vector<std::string> words;
+  for (const std::string_view word : setting.takes_list ? split(text, ',') : std::vector{text}) {
+    if (setting.takes_list && word.empty()) continue;
+    words.emplace_back(setting.choices.empty() ? word
+                                               : setting.choices[choose(word, setting.choices)]);
+  }
+  return words;
+}
+
+}  // namespace mlpsweep
