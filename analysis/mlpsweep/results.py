@@ -27,8 +27,9 @@ ABSENT_SUMMARY = {"runs": 0, "converged": 0, "cause": ""} | dict.fromkeys(
     ["epochs_mean", "train_loss_mean", "validation_loss_mean", "validation_error_mean",
      "test_error_mean", "test_error_sd"], np.nan
 )  # fmt: skip
-ABSENT_RUN = {"split": 0, "fold": 0, "seed": 0, "stop": "", "epochs": -1, "trace_length": 0}
-ABSENT_RUN |= dict.fromkeys(
+ABSENT_RUN = {
+    "split": 0, "fold": 0, "seed": 0, "stop": "", "epochs": -1, "trace": "", "trace_length": 0,
+} | dict.fromkeys(
     ["train_loss", "validation_loss", "validation_error", "test_error", "max_output_weight",
      "max_hidden_delta", "saturation", "oscillation", "seconds"], np.nan
 )  # fmt: skip

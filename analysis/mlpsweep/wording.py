@@ -36,14 +36,11 @@ def listing(items: Iterable[Any], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def interval(estimate: Estimate) -> str:
-    if math.isinf(estimate.low) and math.isinf(estimate.high):
-        return "no interval"
+def interval(estimate: Estimate, digits: int = 3) -> str:
+    low, high = number(estimate.low, digits), number(estimate.high, digits)
     if math.isinf(estimate.high):
-        return f"{number(estimate.low)} or more"
-    if math.isinf(estimate.low):
-        return f"{number(estimate.high)} or less"
-    return f"{number(estimate.low)} to {number(estimate.high)}"
+        return "no interval" if math.isinf(estimate.low) else f"{low} or more"
+    return f"{high} or less" if math.isinf(estimate.low) else f"{low} to {high}"
 
 
 def job_key(setting: str) -> str:

@@ -1,0 +1,20 @@
+"""Every plot of the report. Each draws on the axes given, or on new ones, and returns them."""
+
+from .grid import outcome_map, rate_curves, rate_law
+from .runs import learning_curves, spread
+from .shibata import epochs_by_width, maximum_by_width, maximum_over_time, neuron_outputs
+from .wang import error_by_width, size_effects
+
+__all__ = [
+    "epochs_by_width",
+    "error_by_width",
+    "learning_curves",
+    "maximum_by_width",
+    "maximum_over_time",
+    "neuron_outputs",
+    "outcome_map",
+    "rate_curves",
+    "rate_law",
+    "size_effects",
+    "spread",
+]

@@ -1,0 +1,73 @@
+"""Plots of single runs: learning curves, and the spread over seeds."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..outcome import Outcome, outcome_of
+from ..traces import curves
+from ..wording import job_key, setting_value
+from . import style
+from .style import BLUE, GREY, INK, ORANGE, VERMILION
+
+MAX_CURVES = 10
+MAX_DOTS = 100  # For each value of a setting.
+
+
+def learning_curves(runs: pd.DataFrame, ax: Axes | None = None, *, by: str | None = None) -> Axes:
+    """Loss against epoch for the first few runs; or training loss, one run for each value `by`."""
+    ax = style.axes(ax)
+    runs = runs[runs["trace_length"] > 0]
+    runs = runs.drop_duplicates(by).sort_values(by) if by else runs.head(MAX_CURVES)
+    points = curves(runs)
+    if by:
+        for run, looks in style.series_styles(list(runs.index)).items():
+            curve = points[points["id"] == runs["id"][run]]
+            label = style.literal(f"{job_key(by)} = {setting_value(by, runs[by][run])}")
+            ax.plot(curve["epoch"], curve["train_loss"], color=looks["color"], label=label)
+    else:
+        parts = ("training", "train_loss", BLUE), ("validation", "validation_loss", ORANGE)
+        for label, column, colour in parts:
+            known = points.dropna(subset=[column]) if column in points else points.iloc[:0]
+            for place, (_, curve) in enumerate(known.groupby("id")):
+                ax.plot(
+                    curve["epoch"], curve[column], color=colour, linewidth=1, alpha=0.75,
+                    marker="." if len(curve) == 1 else "", label=None if place else label,
+                )  # fmt: skip
+    style.log_x(ax, "epoch")
+    style.log_y(ax, "training loss" if by else "loss")
+    style.legend(ax)
+    return ax
+
+
+def spread(
+    runs: pd.DataFrame, setting: str, ax: Axes | None = None, *, outcome: Outcome | None = None
+) -> Axes:
+    """Each run's outcome, and the median, for each value of a setting."""
+    ax = style.axes(ax)
+    outcome = outcome or outcome_of(runs)
+    scores, usable = outcome.scores(runs)
+    places, values = pd.factorize(runs[setting], sort=True)
+    shown = pd.Series(places).groupby(places).cumcount().to_numpy() < MAX_DOTS
+    x = places + np.random.default_rng(0).uniform(-0.2, 0.2, len(places))
+
+    good, bad = shown & usable, shown & ~usable
+    if good.any():
+        ax.scatter(x[good], scores[good], 12, BLUE, alpha=0.55, linewidths=0, label="one run")
+    if bad.any():
+        label = "did not converge" if outcome.censored else "diverged, drawn as the worst"
+        ax.scatter(x[bad], scores[bad], 16, VERMILION, marker="^", linewidths=0, label=label)
+    medians = pd.Series(scores).groupby(places).median()
+    ax.plot(medians.index, medians, color=GREY, linewidth=0.8, zorder=1)
+    ax.hlines(medians, medians.index - 0.3, medians.index + 0.3, INK, linewidth=1.5, label="median")
+
+    labels = [style.literal(setting_value(setting, value)) for value in values]
+    crowded = len(labels) * max(map(len, labels)) > 36
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    ax.set_xticks(range(len(labels)), labels, **slant)
+    ax.set(xlabel=job_key(setting), ylabel=outcome.label, xlim=(-0.7, len(labels) - 0.3))
+    ax.grid(False, axis="x")
+    if 0 < 5 * scores.min() < scores.max():
+        style.log_y(ax, outcome.label)
+    style.legend(ax)
+    return ax

@@ -1,0 +1,93 @@
+"""Colours, scales and labels that all plots share."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from ..wording import number
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PURPLE, SKY = "#CC79A7", "#56B4E9"
+INK, GREY, PALE = "#1a1a1a", "#707070", "#e6e6e6"
+MARKERS = "osD^v"
+
+WIDTH_LABEL = "hidden neurons"
+
+
+def axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot  # Choosing a window system is left to those who want a window.
+
+    return pyplot.subplots(layout="constrained")[1]
+
+
+def literal(text: str) -> str:
+    """Text that matplotlib shows as typed, not as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def series_styles(values: Sequence[Any]) -> dict[Any, dict[str, Any]]:
+    """A colour from dark to light for each of some ordered values, and a marker as a second cue."""
+    colours = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, len(values)))
+    return {
+        value: {"color": colour, "marker": MARKERS[place % len(MARKERS)], "markersize": 4}
+        for place, (value, colour) in enumerate(zip(values, colours, strict=True))
+    }
+
+
+def thin(values: Any, most: int) -> list[Any]:
+    """At most so many of the values, evenly spaced."""
+    values = list(values)
+    return values[:: max(1, math.ceil(len(values) / most))]
+
+
+def legend(ax: Axes) -> None:
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(frameon=False, fontsize="small")
+
+
+class RoundLogLocator(ticker.Locator):
+    """A handful of round ticks on a logarithmic axis, however much or little it spans."""
+
+    def __call__(self) -> Any:
+        return self.tick_values(*sorted(self.axis.get_view_interval()))
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        decades = math.log10(vmax) - math.log10(vmin)
+        if decades < 0.8:
+            return ticker.MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(vmin, vmax)
+        steps = (1, 2, 5) if decades < 2 else (1, 3) if decades < 3.5 else (1,)
+        powers = thin(range(math.floor(math.log10(vmin)), math.ceil(math.log10(vmax))), 7)
+        return [step * 10.0**power for power in powers for step in steps]
+
+    def nonsingular(self, v0: float, v1: float) -> tuple[float, float]:
+        if not 0 < v1 < math.inf:
+            return 1.0, 10.0
+        v0 = v0 if v0 > 0 else self.axis.get_minpos()
+        return (v0 / 2, v1 * 2) if math.isclose(v0, v1) else (v0, v1)
+
+
+def round_ticks(axis: Any, at: Any = None) -> None:
+    """Plain numbers on a logarithmic axis: round ones, or the grid's own values."""
+    locator = RoundLogLocator() if at is None else ticker.FixedLocator(thin(sorted(set(at)), 8))
+    axis.set_major_locator(locator)
+    axis.set_minor_locator(ticker.NullLocator())
+    axis.set_major_formatter(lambda value, _: number(value, 3 if at is not None else 5))
+
+
+def log_x(ax: Axes, label: str, at: Any = None) -> None:
+    ax.set(xscale="log", xlabel=label)
+    round_ticks(ax.xaxis, at)
+
+
+def log_y(ax: Axes, label: str) -> None:
+    ax.set_yscale("log", nonpositive="mask")
+    ax.set_ylabel(label)
+    round_ticks(ax.yaxis)

@@ -1,0 +1,110 @@
+"""Any sweep, cut into problems (configs that can be compared) and grids (width by rate)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .outcome import Outcome, outcome_of
+from .results import Sweep, group_numbers
+from .wording import describe
+
+# Configs that differ in any of these are scored on different rows, or in different ways.
+PROBLEM_KEYS = ("dataset", "split_scheme", "stratify", "class_weights", "tolerance")
+GRID_KEYS = ("hidden", "rate")
+BROKEN = ("diverged", "failed")  # Causes under which a config's means say nothing.
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some configs of a sweep, best first."""
+
+    sweep: Sweep
+    configs: pd.DataFrame
+    name: str
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        return self.runs_of(self.configs)
+
+    def runs_of(self, configs: pd.DataFrame) -> pd.DataFrame:
+        runs = self.sweep.runs
+        chosen = runs["config"].isin(configs.index)
+        return runs if chosen.all() else runs[chosen]
+
+
+@dataclass(frozen=True)
+class Problem(Group):
+    """Configs that share their data, split and goal."""
+
+    outcome: Outcome
+
+    @cached_property
+    def varied(self) -> list[str]:
+        """The settings with more than one value, width and rate first."""
+        names = varied_settings(self.configs, [*GRID_KEYS, *self.sweep.settings])
+        if "rate_exponent" not in names:
+            return names
+        names = ["effective_rate" if name.startswith("rate") else name for name in names]
+        return varied_settings(self.configs, names)
+
+    @cached_property
+    def working(self) -> pd.DataFrame:
+        """The configs that have an outcome to rank."""
+        return self.configs[_works(self.configs, self.outcome)]
+
+    def profile(self, setting: str) -> pd.DataFrame:
+        """For each value of a setting, in order, the best config that has it."""
+        applicable = self.configs[_applies(self.configs[setting])]
+        return applicable.drop_duplicates(setting).sort_values(setting)
+
+    def grids(self, widths: int, rates: int, most: int) -> tuple[list[Group], int]:
+        """The grids of at least this size, the largest and then the best first; and their number.
+
+        A grid's configs differ only in width and rate.
+        """
+        others = [name for name in self.sweep.settings if name not in GRID_KEYS]
+        configs = self.configs[(self.configs["hidden"] > 0) & (self.configs["rate"] > 0)]
+        numbers = group_numbers(configs, others)
+        spans = configs[list(GRID_KEYS)].groupby(numbers).nunique()
+        spans = spans[(spans["hidden"] >= widths) & (spans["rate"] >= rates)]
+        chosen = spans.prod(axis=1).sort_values(ascending=False, kind="stable").index[:most]
+        telling = varied_settings(configs[np.isin(numbers, spans.index)], others)
+        members = [configs[numbers == number] for number in chosen]
+        grids = [Group(self.sweep, each, describe(each.iloc[0], telling)) for each in members]
+        return grids, len(spans)
+
+
+def find_problems(sweep: Sweep, most: int) -> tuple[list[Problem], int]:
+    """The problems that have runs (of too many, those with the most), and their number."""
+    configs = sweep.configs[sweep.configs["runs"] > 0]
+    numbers = group_numbers(configs, PROBLEM_KEYS)
+    sizes = configs["runs"].groupby(numbers).sum()
+    problems = []
+    for number in sorted(sizes.nlargest(most).index):
+        members = configs[numbers == number]
+        first, outcome = members.iloc[0], outcome_of(members)
+        on_same_data = configs[configs["dataset"] == first["dataset"]]
+        telling = describe(first, varied_settings(on_same_data, list(PROBLEM_KEYS)))
+        name = f"{first['data']} ({telling})" if telling else first["data"]
+        order = np.lexsort((members["hidden"], members[outcome.mean], ~_works(members, outcome)))
+        problems.append(Problem(sweep, members.iloc[order], name, outcome))
+    return problems, len(sizes)
+
+
+def varied_settings(configs: pd.DataFrame, settings: list[str]) -> list[str]:
+    return [
+        name
+        for name in dict.fromkeys(settings)
+        if configs[name][_applies(configs[name])].nunique() > 1
+    ]
+
+
+def _applies(values: pd.Series) -> pd.Series:
+    return values.notna() & (values != (-1 if pd.api.types.is_numeric_dtype(values) else ""))
+
+
+def _works(configs: pd.DataFrame, outcome: Outcome) -> pd.Series:
+    works = np.isfinite(configs[outcome.mean]) & ~configs["cause"].isin(BROKEN)
+    return works & (configs["converged"] > 0) if outcome.censored else works
