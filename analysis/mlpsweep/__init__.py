@@ -1,7 +1,31 @@
-"""Read the results files of mlpsweep. Figures are in `mlpsweep.plots`, which is imported apart."""
+"""Read the results files of mlpsweep. Figures are in `mlpsweep.plots`."""
 
-from .hdf5 import ResultsError
-from .results import Sweep, load, read
-from .traces import curves, details
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .hdf5 import ResultsError
+    from .results import Sweep, load, read
+    from .traces import curves, details
 
 __all__ = ["ResultsError", "Sweep", "curves", "details", "load", "read"]
+
+# Imported on first use, so that `mlpsweep-report --help` does not wait for pandas.
+_MODULES = {
+    "ResultsError": "hdf5",
+    "Sweep": "results",
+    "load": "results",
+    "read": "results",
+    "curves": "traces",
+    "details": "traces",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

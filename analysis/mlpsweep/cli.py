@@ -5,9 +5,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .hdf5 import ResultsError
-from .results import read
-
 FAILURE = 1
 BAD_INPUT = 2
 
@@ -22,9 +19,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "-o", "--output", type=Path, default="report", metavar="DIR", help="default: report"
     )
     options = parser.parse_args(arguments)
+
+    # Each import is put off until it is needed: pandas and matplotlib take a second.
+    from .hdf5 import ResultsError
+    from .results import read
+
     try:
         sweep = read(*options.files)
-        from .report import write_report  # Bad input is refused before matplotlib takes its second.
+        from .report import write_report
 
         print(write_report(sweep, options.output))
     except ResultsError as error:

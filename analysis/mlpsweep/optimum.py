@@ -1,9 +1,11 @@
 """The best value of a setting, and how the best rate scales with width."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .outcome import Outcome, outcome_of
 from .stats import Estimate, Means, fit_power_law, resample_means
@@ -18,14 +20,14 @@ class Minimum:
 
     line: Means  # In rising order of the setting.
     setting: str
-    index: np.ndarray
+    index: NDArray[Any]
 
     @property
-    def position(self) -> np.ndarray:
-        return self.line.cells[self.setting].to_numpy(float)[self.index]
+    def position(self) -> NDArray[Any]:
+        return self._values.take(self.index)
 
     @property
-    def height(self) -> np.ndarray:
+    def height(self) -> NDArray[Any]:
         return self._heights(self.index)
 
     @property
@@ -40,20 +42,24 @@ class Minimum:
         edges = [self.index == 0, self.index == len(self.line) - 1]
         return self.line.estimate(np.select(edges, [-np.inf, np.inf], self.position))
 
-    def interpolated(self) -> np.ndarray:
+    def interpolated(self) -> NDArray[Any]:
         """The vertex of the parabola, in logarithms, through the minimum and its neighbours."""
         rows = np.clip(self.index + np.array([[-1], [0], [1]]), 0, len(self.line) - 1)
-        x = np.log(self.line.cells[self.setting].to_numpy(float))[rows]
+        x = np.log(self._values)[rows]
         with np.errstate(divide="ignore", invalid="ignore"):
             slopes = np.diff(np.log(self._heights(rows)), axis=0) / np.diff(x, axis=0)
             middles = (x[1:] + x[:-1]) / 2
             vertex = middles[0] + (middles[1] - middles[0]) * slopes[0] / (slopes[0] - slopes[1])
         # Beside a censored cell or an edge the curve's shape is unknown: stay on the grid.
         known = (self.line.cells["usable"].to_numpy() >= MIN_USABLE)[rows].all(axis=0)
-        return np.exp(np.where(known & np.isfinite(vertex), vertex, x[1]))
+        return np.asarray(np.exp(np.where(known & np.isfinite(vertex), vertex, x[1])))
 
-    def _heights(self, rows: np.ndarray) -> np.ndarray:
-        return self.line.draws[rows, np.arange(len(self.index))]
+    @property
+    def _values(self) -> NDArray[Any]:
+        return np.asarray(self.line.cells[self.setting], dtype=float)
+
+    def _heights(self, rows: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(self.line.draws[rows, np.arange(len(self.index))])
 
 
 def find_minimum(line: Means, setting: str, *, first: bool = False) -> Minimum | None:
@@ -77,7 +83,7 @@ def best_rates(grid: Means, *, first: bool) -> dict[int, Minimum]:
     return {width: minimum for width, minimum in minima.items() if minimum}
 
 
-def by_width(minima: dict[int, Minimum], draws: list[np.ndarray]) -> Means:
+def by_width(minima: dict[int, Minimum], draws: list[NDArray[Any]]) -> Means:
     """A statistic of each width's minimum, as a line of its own."""
     blocks = [minimum.line.cells["blocks"].min() for minimum in minima.values()]
     cells = pd.DataFrame({"hidden": list(minima), "usable": 1.0, "blocks": blocks})
@@ -102,7 +108,7 @@ class RateLaw:
     exponent: Estimate
     miss: Estimate  # The widest net's best rate over the predicted one.
 
-    def predict(self, width: float | np.ndarray) -> np.ndarray:
+    def predict(self, width: float | NDArray[Any]) -> NDArray[Any]:
         return self.factor * np.power(width, self.exponent.value)
 
 

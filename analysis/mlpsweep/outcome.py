@@ -1,9 +1,11 @@
 """The measure by which configs are compared. It is never a test score."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Outcome:
         """Whether a run that fails tells only that the outcome is above the cap."""
         return self.column == "epochs"
 
-    def scores(self, runs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, runs: pd.DataFrame) -> tuple[NDArray[Any], NDArray[Any]]:
         """Each run's score, and whether the run succeeded.
 
         Failures count, as the cap or as the worst score seen: leaving them out flatters large

@@ -8,11 +8,12 @@ from typing import Any
 import h5py
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .hdf5 import PathLike, open_results, read_table
 
-# Two settings share their name with a column of /runs.
-RENAMED_SETTINGS = {"split": "split_scheme", "epochs": "epoch_cap"}
+# These columns of /configs share their name with one of /runs.
+RENAMED = {"id": "config_id", "split": "split_scheme", "epochs": "epoch_cap"}
 
 # What a column reads as when a file lacks it.
 ABSENT_DATASET = {"path": "", "digest": "", "task": "", "rows": -1, "columns": ""}
@@ -35,7 +36,7 @@ ABSENT_RUN = {
 )  # fmt: skip
 
 # Columns of /configs that follow from the data or from other settings.
-DERIVED = ("dataset", "inputs", "outputs", "effective_rate")
+DERIVED = ("config_id", "dataset", "inputs", "outputs", "effective_rate")
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,14 @@ def read(path: PathLike, *more: PathLike) -> Sweep:
     paths = tuple(dict.fromkeys(os.path.abspath(each) for each in (path, *more)))
     files = [_read_file(each) for each in paths]
 
-    datasets, dataset_rows = _unite([file.datasets for file in files], ["digest", "task", "rows"])
+    datasets, dataset_rows = _unite([file.datasets for file in files], "digest")
     datasets["name"] = _short_names(datasets)
     for file, rows in zip(files, dataset_rows, strict=True):
         file.configs["dataset"] = rows[file.configs["dataset"]]
 
     names = dict.fromkeys(name for file in files for name in file.settings)
     settings = tuple(name for name in names if name not in DERIVED)
-    configs, config_rows = _unite(
-        [file.configs for file in files], ["dataset", *settings], fullest="runs"
-    )
+    configs, config_rows = _unite([file.configs for file in files], "config_id", fullest="runs")
     described = {"data": "name", "path": "path", "task": "task", "rows": "rows"}
     for name, column in described.items():
         configs[name] = _take(datasets[column], configs["dataset"].to_numpy())
@@ -85,11 +84,12 @@ def read(path: PathLike, *more: PathLike) -> Sweep:
     return Sweep(paths, pd.DataFrame(joined, copy=False), configs, datasets, launches, settings)
 
 
-def group_numbers(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
+def group_numbers(table: pd.DataFrame, columns: Sequence[str]) -> NDArray[Any]:
     """Numbers the rows from 0 so that rows equal in the columns share a number. NaN equals NaN."""
     if not columns:
         return np.zeros(len(table), dtype=int)
-    return pd.factorize(pd.util.hash_pandas_object(table[list(columns)], index=False))[0]
+    hashes = pd.util.hash_pandas_object(table[list(columns)], index=False)
+    return np.asarray(pd.factorize(hashes)[0])
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _read_file(path: str) -> _File:
         datasets = _frame(read_table(file, "datasets"), ABSENT_DATASET)
         stored = _linked(file, "configs", "dataset", len(datasets))
         settings = _frame(
-            {RENAMED_SETTINGS.get(name, name): stored[name] for name in stored}, ABSENT_SETTING
+            {RENAMED.get(name, name): stored[name] for name in stored}, ABSENT_SETTING
         )
         summary = _frame(read_table(file, "summary"), ABSENT_SUMMARY, len(settings))
         runs = _linked(file, "runs", "config", len(settings))
@@ -142,7 +142,7 @@ def _frame(columns: dict[str, Any], absent: dict[str, Any], rows: int = 0) -> pd
     return pd.DataFrame(columns | filled, copy=False)
 
 
-def _take(column: pd.Series, rows: np.ndarray) -> Any:
+def _take(column: pd.Series, rows: NDArray[Any]) -> Any:
     """The column's values at the rows. Text is categorical: a million rows share a few names."""
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy()[rows]
@@ -150,15 +150,15 @@ def _take(column: pd.Series, rows: np.ndarray) -> Any:
 
 
 def _unite(
-    tables: list[pd.DataFrame], identity: list[str], fullest: str | None = None
-) -> tuple[pd.DataFrame, list[np.ndarray]]:
+    tables: list[pd.DataFrame], identity: str, fullest: str | None = None
+) -> tuple[pd.DataFrame, list[NDArray[Any]]]:
     """The tables' distinct rows, and where each table's rows went.
 
     Of equal rows, the one with the largest `fullest` is kept.
     """
     united = pd.concat(tables, ignore_index=True)
-    united.index = group_numbers(united, identity)
-    rows = np.split(united.index.to_numpy(), np.cumsum([len(table) for table in tables])[:-1])
+    united.index = numbers = pd.factorize(united[identity])[0]
+    rows = np.split(numbers, np.cumsum([len(table) for table in tables])[:-1])
     if fullest:
         united = united.sort_values(fullest, ascending=False, kind="stable")
     return united[~united.index.duplicated()].sort_index(), rows

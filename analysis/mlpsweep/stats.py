@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import special
 
 TAIL = 0.025  # Each side of a 95% interval.
@@ -32,7 +33,7 @@ class Means:
     """
 
     cells: pd.DataFrame  # Sorted keys, `usable` (the share of such runs) and `blocks`.
-    draws: np.ndarray  # Cells x draws. Column 0 holds the observed means.
+    draws: NDArray[Any]  # Cells x draws. Column 0 holds the observed means.
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -47,7 +48,7 @@ class Means:
     def split(self, key: str) -> dict[Any, "Means"]:
         return {value: self.take(rows) for value, rows in self.cells.groupby(key).indices.items()}
 
-    def estimate(self, statistic: np.ndarray) -> Estimate:
+    def estimate(self, statistic: NDArray[Any]) -> Estimate:
         """The interval of a statistic of these cells, given its value in each draw."""
         blocks = self.cells["blocks"].min()
         if blocks < MIN_BLOCKS:
@@ -58,7 +59,7 @@ class Means:
         return Estimate(statistic[0], low, np.quantile(statistic, 1 - tail, method="higher"))
 
 
-def matches(table: pd.DataFrame, keys: dict[str, Any]) -> np.ndarray:
+def matches(table: pd.DataFrame, keys: dict[str, Any]) -> NDArray[Any]:
     """Which rows have all of these values."""
     found = np.ones(len(table), dtype=bool)
     for name, value in keys.items():
@@ -120,7 +121,7 @@ def fit_power_law(means: Means, variables: Sequence[str]) -> PowerLaw:
     return PowerLaw(np.exp(fits[0, 0]), exponents)
 
 
-def mean_of(values: np.ndarray) -> Estimate:
+def mean_of(values: NDArray[Any]) -> Estimate:
     """The mean of independent values, with Student's interval."""
     if len(values) < MIN_BLOCKS:
         return Estimate(values.mean() if len(values) else np.nan)
@@ -137,4 +138,4 @@ def share_of(successes: int, trials: int) -> Estimate:
 
 
 def _student(freedom: int) -> float:
-    return special.stdtrit(freedom, 1 - TAIL)
+    return float(special.stdtrit(freedom, 1 - TAIL))

@@ -5,6 +5,7 @@ from typing import Any
 import h5py
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .hdf5 import open_results, read_arrays
 
@@ -23,7 +24,7 @@ def curves(runs: pd.DataFrame | pd.Series) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame({"id": [], "epoch": []})
 
 
-def _read_curves(file: h5py.File, ids: np.ndarray) -> pd.DataFrame:
+def _read_curves(file: h5py.File, ids: NDArray[Any]) -> pd.DataFrame:
     if "traces" not in file:
         return pd.DataFrame({"id": ids[:0], "epoch": ids[:0]})
     # A running job replaces its file and so moves the curves: find them by id, not by old offset.
@@ -40,7 +41,7 @@ def _read_curves(file: h5py.File, ids: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"id": np.repeat(stored[rows], lengths), **columns})
 
 
-def _spans(starts: np.ndarray, ends: np.ndarray) -> list[slice]:
+def _spans(starts: NDArray[Any], ends: NDArray[Any]) -> list[slice]:
     """The ranges as slices, with those that touch joined into one read."""
     if not len(starts):
         return []

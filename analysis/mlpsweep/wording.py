@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from .results import RENAMED_SETTINGS
+from .results import RENAMED
 from .stats import Estimate
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 MINUS = "\N{MINUS SIGN}"
-_JOB_KEYS = {ours: theirs for theirs, ours in RENAMED_SETTINGS.items()}
-_SWITCHES = ("stratify", "shuffle", "reduce")
+_JOB_KEYS = {ours: theirs for theirs, ours in RENAMED.items()}
+_SWITCHES = ("stratify", "project", "shuffle", "reduce")
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -29,7 +29,7 @@ TRADE_OFF = Statement(
 COPIES = Statement(
     SOURCE,
     "copies",
-    "Four copies of 320 neurons learn faster than 320, and almost as fast as 1280 independent ones.",
+    "Four copies of 320 neurons learn faster than 320, and almost as fast as 1280 distinct ones.",
     "the copies' epochs over the other net's",
 )
 BEST_RANGE = Statement(

@@ -1,7 +1,10 @@
 """Wang, Quek, Tee, Zhou and Wan: at equal validation error, does the size of a net matter?"""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..claims import Claim, Range, Statement
 from ..stats import Estimate, matches, mean_of
@@ -44,7 +47,7 @@ def papers_design(runs: pd.DataFrame) -> pd.DataFrame:
     return design if design["seed"].nunique() == SEEDS else design.iloc[:0]
 
 
-def slopes_by_shuffle(runs: pd.DataFrame) -> np.ndarray:
+def slopes_by_shuffle(runs: pd.DataFrame) -> NDArray[Any]:
     """Each shuffle's slope of test error on width, in points per 10 neurons.
 
     Nets are compared only within a shuffle and a validation error: a shuffle that puts the hard
@@ -54,7 +57,7 @@ def slopes_by_shuffle(runs: pd.DataFrame) -> np.ndarray:
     width = runs["hidden"] - strata["hidden"].transform("mean")
     moments = pd.DataFrame({"xy": width * runs["test_error"], "xx": width**2})
     sums = moments.groupby(runs["split"]).sum().query("xx > 0")
-    return 100 * 10 * (sums["xy"] / sums["xx"]).to_numpy()
+    return np.asarray(100 * 10 * sums["xy"] / sums["xx"])
 
 
 def size_effect(runs: pd.DataFrame) -> Estimate:

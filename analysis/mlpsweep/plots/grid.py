@@ -1,11 +1,14 @@
 """Plots of configs that differ only in width and rate."""
 
+from typing import Any
+
 import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
+from numpy.typing import NDArray
 
 from ..optimum import RateLaw
 from ..outcome import outcome_of
@@ -33,12 +36,12 @@ def outcome_map(configs: pd.DataFrame, ax: Axes | None = None) -> Axes:
     outcome = outcome_of(configs)
     means = configs.pivot(index="rate", columns="hidden", values=outcome.mean)
     causes = configs.astype({"cause": object}).pivot(index="rate", columns="hidden", values="cause")
-    values = np.ma.masked_invalid(means.where(causes == "").to_numpy(float))
+    values = means.where((causes == "") & np.isfinite(means)).to_numpy(float)
 
     edges = np.arange(values.shape[1] + 1) - 0.5, np.arange(values.shape[0] + 1) - 0.5
-    failing = np.ma.masked_equal(causes.isin(CAUSES).to_numpy(int), 0)
+    failing = np.where(causes.isin(CAUSES), 1, np.nan)
     ax.pcolormesh(*edges, failing, cmap=ListedColormap(["#f0f0f0"]))
-    if values.count():
+    if np.isfinite(values).any():
         _colour_cells(ax, edges, values, f"mean {outcome.label}")
     size = min(45.0, (130 / max(values.shape)) ** 2)
     for cause, (marker, colour) in CAUSES.items():
@@ -59,24 +62,24 @@ def outcome_map(configs: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def _colour_cells(
-    ax: Axes, edges: tuple[np.ndarray, np.ndarray], values: np.ma.MaskedArray, label: str
+    ax: Axes, edges: tuple[NDArray[Any], NDArray[Any]], values: NDArray[Any], label: str
 ) -> None:
-    low, high = values.min(), values.max()
+    low, high = np.nanmin(values), np.nanmax(values)
     high = min(high, 100 * low) if low > 0 else high  # One wild cell must not flatten the rest.
     logarithmic = 0 < 3 * low < high
     scale = LogNorm(low, high) if logarithmic else Normalize(low, high)
     mesh = ax.pcolormesh(*edges, values, cmap=MAP_COLOURS, norm=scale)
-    extend = "max" if high < values.max() else "neither"
+    extend = "max" if high < np.nanmax(values) else "neither"
     bar = ax.figure.colorbar(mesh, ax=ax, label=label, extend=extend, aspect=30, pad=0.03)
     bar.outline.set_visible(False)
     if logarithmic:
         style.round_ticks(bar.ax.yaxis)
 
-    row, column = np.unravel_index(values.argmin(), values.shape)
+    row, column = np.unravel_index(np.nanargmin(values), values.shape)
     x, y = column + np.array([-1, 1, 1, -1, -1]) * 0.43, row + np.array([-1, -1, 1, 1, -1]) * 0.4
     ax.plot(x, y, color="white", linewidth=1.2, scalex=False, scaley=False)
     if values.shape[1] <= MAX_NUMBERED[0] and values.shape[0] <= MAX_NUMBERED[1]:
-        for row, column in zip(*np.nonzero(~np.ma.getmaskarray(values)), strict=True):
+        for row, column in np.argwhere(np.isfinite(values)):
             value = values[row, column]
             ax.text(
                 column, row, number(value, 2), color="white" if scale(value) < 0.42 else INK,
@@ -84,7 +87,7 @@ def _colour_cells(
             )  # fmt: skip
 
 
-def _draw_boundary(ax: Axes, unstable: np.ndarray, known: np.ndarray) -> None:
+def _draw_boundary(ax: Axes, unstable: NDArray[Any], known: NDArray[Any]) -> None:
     """The edges between a stable cell and an unstable one."""
     above = np.argwhere((unstable[1:] != unstable[:-1]) & known[1:] & known[:-1])
     beside = np.argwhere((unstable[:, 1:] != unstable[:, :-1]) & known[:, 1:] & known[:, :-1])

@@ -44,8 +44,7 @@ def series_styles(values: Sequence[Any]) -> dict[Any, dict[str, Any]]:
 
 def thin(values: Any, most: int) -> list[Any]:
     """At most so many of the values, evenly spaced."""
-    values = list(values)
-    return values[:: max(1, math.ceil(len(values) / most))]
+    return list(values)[:: max(1, math.ceil(len(values) / most))]
 
 
 def legend(ax: Axes) -> None:
@@ -53,7 +52,7 @@ def legend(ax: Axes) -> None:
         ax.legend(frameon=False, fontsize="small")
 
 
-class RoundLogLocator(ticker.Locator):
+class RoundLogLocator(ticker.Locator):  # type: ignore[misc]  # matplotlib 3.6 has no types.
     """A handful of round ticks on a logarithmic axis, however much or little it spans."""
 
     def __call__(self) -> Any:

@@ -83,7 +83,7 @@ def _lay_out(figure: Figure) -> matplotlib.figure.Figure:
 
 def _gather_legends(sheet: matplotlib.figure.Figure, panels: list[Axes], spare: object) -> None:
     """Replaces the panels' legends with one: in a spare cell, or else below them all."""
-    entries = {}
+    entries: dict[str, object] = {}
     for ax in panels:
         handles, labels = ax.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
@@ -99,7 +99,7 @@ def _gather_legends(sheet: matplotlib.figure.Figure, panels: list[Axes], spare: 
         ax.get_legend().set_in_layout(False)
         return
     width, height = sheet.get_size_inches()
-    entry_inches = 0.65 + 0.065 * max(map(len, entries))
+    entry_inches = 0.65 + 0.065 * max(len(label) for label in entries)
     rows = math.ceil(len(entries) / max(1, int(width / entry_inches)))
     strip = LEGEND_ROW_INCHES * rows + 0.12
     sheet.set_figheight(height + strip)

@@ -84,8 +84,8 @@ def _papers_figures(cases: list[pd.DataFrame]) -> Iterator[Figure]:
             for place, wrong in enumerate(MISTAKES, first)
         ]
         caption = (
-            f"Test error against width on Iris with {trainer}: {mistakes.isin(MISTAKES).sum():,} of "
-            f"{len(runs):,} fits made 1 to 6 mistakes on the validation rows. As in the paper, "
+            f"Test error against width on Iris with {trainer}: {mistakes.isin(MISTAKES).sum():,} "
+            f"of {len(runs):,} fits made 1 to 6 mistakes on the validation rows. As in the paper, "
             "the shuffles are pooled; the slopes above compare only within a shuffle."
         )
         title = f"Figures {first} to {first + len(MISTAKES) - 1}"
