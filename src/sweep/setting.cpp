@@ -11,6 +11,7 @@ namespace mlpsweep {
 namespace {
 
 constexpr std::size_t most_values = 1'000'000;
+constexpr double longest_duration = 1e9;  // Seconds: 31 years, which a clock's nanoseconds hold.
 
 // Takes a finite number off the front of `text`.
 bool take_number(std::string_view& text, double& value) {
@@ -21,9 +22,13 @@ bool take_number(std::string_view& text, double& value) {
   return true;
 }
 
-// So that 0.1 + 2 x 0.1 is the same unit as a typed 0.3.
-double as_typed(double value) {
-  const std::string text = fmt::format("{:.14g}", value);
+// So that 0.1 + 2 x 0.1 is the same unit as a typed 0.3. A range that climbs from a negative
+// `first` loses digits to cancellation, and at 0 all of them.
+double as_typed(double value, double first) {
+  const double lost =
+      first < -std::abs(value) ? std::ceil(std::log10(-first / std::abs(value))) : 0;
+  if (lost >= 14) return 0;
+  const std::string text = fmt::format("{:.{}g}", value, 14 - static_cast<int>(lost));
   std::from_chars(text.data(), text.data() + text.size(), value);
   return value;
 }
@@ -60,7 +65,7 @@ void add_range(std::string_view item, std::vector<double>& values) {
     throw refuse(fmt::format("it has more than {} values", with_commas(most_values)));
   }
   for (int i = 0; i <= static_cast<int>(steps); ++i) {
-    values.push_back(as_typed(geometric ? first * std::pow(step, i) : first + i * step));
+    values.push_back(as_typed(geometric ? first * std::pow(step, i) : first + i * step, first));
   }
 }
 
@@ -137,7 +142,7 @@ double parse_duration(std::string_view text) {
   if (take_number(unit, count) && count > 0) {
     for (const auto& [name, seconds] :
          {std::pair{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}}) {
-      if (lower(unit) == name) return count * seconds;
+      if (lower(unit) == name && count * seconds <= longest_duration) return count * seconds;
     }
   }
   throw InputError(fmt::format("\"{}\" is not a duration such as 90s, 15m, 4h or 7d", text));

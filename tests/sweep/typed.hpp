@@ -21,15 +21,4 @@ inline Sweep sweep_of(std::string_view text) {
   return make_sweep(settings);
 }
 
-// The message of the InputError that `action` throws.
-template <class Action>
-std::string complaint(Action action) {
-  try {
-    action();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "no complaint";
-}
-
 }  // namespace mlpsweep::test
