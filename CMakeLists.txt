@@ -27,6 +27,7 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 
 # One library for each folder of src/. USES names the modules that it may include.
@@ -41,7 +42,7 @@ endfunction()
 add_module(base LIBRARIES PkgConfig::xxHash)
 add_module(kernels USES base LIBRARIES PkgConfig::Highway PkgConfig::OpenBLAS)
 add_module(h5 USES base LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
-add_module(data USES h5 LIBRARIES Iconv::Iconv ZLIB::ZLIB)
+add_module(data USES h5 LIBRARIES Iconv::Iconv ZLIB::ZLIB PkgConfig::utf8proc)
 
 add_module(net USES kernels)
 add_module(train USES net)

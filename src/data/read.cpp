@@ -1,53 +1,91 @@
 #include "mlpsweep/data/read.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-#include <fstream>
-#include <set>
-
+#include "kinds.hpp"
 #include "message.hpp"
 #include "mlpsweep/base/digest.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "roles.hpp"
+#include "targets.hpp"
+#include "totals.hpp"
 
 namespace mlpsweep {
+namespace {
 
-// Plain CSV with a header.
-Table read_table(const std::string& path, const ReadOptions& options) {
-  std::ifstream file(path);
-  std::vector<std::vector<std::string>> rows;
-  for (std::string line; std::getline(file, line);) {
-    const auto cells = split(line, ',');
-    if (!cells.empty()) rows.emplace_back(cells.begin(), cells.end());
+using namespace data;
+
+// Labels go in folded, and a class's number in one spelling, so that no dialect shows.
+std::uint64_t digest_of(const Table& table) {
+  std::uint64_t result = digest(name_of(table.task), table.rows);
+  for (const Column& column : table.columns) {
+    if (column.slot < 0) continue;
+    result = digest(name_of(column.role), result);
+    for (const std::string& label : column.levels) {
+      const double number = parse_number(label);
+      const double value = std::isnan(number) ? parse_number(label, {','}) : number;
+      result = digest(std::isnan(value) ? folded(label) : number_label(value), result);
+    }
   }
-  if (rows.size() < 2) data::refuse(path, 0, "holds no rows");
-  Table table{.path = path, .rows = rows.size() - 1, .width = rows[0].size()};
-  auto values = std::make_shared<std::vector<double>>(table.rows * table.width);
-  for (size_t c = 0; c < table.width; ++c) {
-    Column column{.name = rows[0][c], .slot = static_cast<std::int64_t>(c)};
-    std::set<std::string> labels;
-    for (size_t r = 0; r < table.rows; ++r) {
-      char* end = nullptr;
-      (*values)[r * table.width + c] = std::strtod(rows[r + 1].at(c).c_str(), &end);
-      if (*end != 0) column.kind = Kind::category;
-      labels.insert(rows[r + 1][c]);
-    }
-    if (options.target.empty() ? c + 1 == table.width : options.target == column.name) {
-      column.role = Role::target;
-      if (labels.size() <= 20 && options.task != "regress") column.kind = Kind::category;
-      table.task = column.kind == Kind::category ? Task::classify : Task::regress;
-    }
-    if (column.kind == Kind::category) {
-      column.levels.assign(labels.begin(), labels.end());
-      for (size_t r = 0; r < table.rows; ++r) {
-        (*values)[r * table.width + c] = static_cast<double>(
-            std::ranges::find(column.levels, rows[r + 1][c]) - column.levels.begin());
-      }
-    }
-    table.columns.push_back(column);
+  return digest(std::as_bytes(std::span(table.values.get(), table.rows * table.width)), result);
+}
+
+Table understand(Sheet& sheet, const Requests& requests) {
+  if (sheet.rows() < 2) {
+    refuse(sheet.path, 0, "holds {} of data", sheet.rows() == 0 ? "no rows" : "only one row");
   }
-  table.digest = table.file_digest = digest(std::as_bytes(std::span(*values)));
-  table.values = {values, values->data()};
+  Table table{.path = sheet.path, .has_header = sheet.has_header};
+  for (const SheetColumn& column : sheet.columns) table.columns.push_back({.name = column.name});
+  settle_targets(sheet, requests, table);
+  settle_roles(sheet, requests, table);
+  std::vector<size_t> kept;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    if (table.columns[i].role == Role::left_out) continue;
+    table.columns[i].slot = std::ssize(kept);
+    kept.push_back(i);
+  }
+  table.rows = sheet.rows();
+  table.width = kept.size();
+  table.values = sheet.release(kept);
+  table.digest = digest_of(table);
   return table;
+}
+
+Table read_matrices(const std::string& path, ReadOptions options) {
+  const Matrices matrices(path);
+  if (options.target.empty()) options.target = matrices.target();
+  const Requests requests = resolve_requests(options, matrices.heading(), path);
+  Sheet sheet(path, matrices.heading());
+  sheet.fill(matrices, MissingCells(options.missing));
+  Table table = understand(sheet, requests);
+  table.note = matrices.note();
+  table.file_digest = digest_of_file(path);
+  return table;
+}
+
+Table read_text(const std::string& path, const ReadOptions& options) {
+  const std::unique_ptr<TextRows> rows = open_text(path, options, expected_by(options));
+  const Requests requests = resolve_requests(options, rows->heading(), path);
+  Sheet sheet(path, rows->heading());
+  for (size_t i = 0; i < sheet.columns.size(); ++i) {
+    sheet.columns[i].is_skipped = requests.columns[i].role == Role::left_out;
+  }
+  sheet.columns[requests.targets.front()].keeps_numbers = true;
+  sheet.fill(*rows, MissingCells(options.missing));
+  const size_t totals = drop_totals(sheet);
+  Table table = understand(sheet, requests);
+  std::vector<std::string> passed;
+  if (const auto lines = static_cast<long long>(rows->passed_lines()); lines > 0) {
+    passed.push_back(counted(lines, "line") + " of titles or notes");
+  }
+  if (totals > 0) passed.push_back(counted(static_cast<long long>(totals), "row") + " of totals");
+  if (!passed.empty()) table.note = fmt::format("passed over {}", fmt::join(passed, " and "));
+  table.file_digest = rows->file().file_digest();
+  return table;
+}
+
+}  // namespace
+
+Table read_table(const std::string& path, const ReadOptions& options) {
+  return holds_matrices(path) ? read_matrices(path, options) : read_text(path, options);
 }
 
 }  // namespace mlpsweep

@@ -1,0 +1,218 @@
+#include "cell.hpp"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <span>
+
+#include "limits.hpp"
+#include "mlpsweep/base/text.hpp"
+
+namespace mlpsweep::data {
+namespace {
+
+using std::size_t;
+using Words = std::initializer_list<std::string_view>;
+
+bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
+bool is_among(std::string_view text, Words words) {
+  return std::ranges::find(words, text) != words.end();
+}
+
+bool take_prefix(std::string_view& text, Words prefixes) {
+  for (const std::string_view prefix : prefixes) {
+    if (!text.starts_with(prefix)) continue;
+    text.remove_prefix(prefix.size());
+    return true;
+  }
+  return false;
+}
+
+std::string_view take_while(std::string_view& text, bool (*wanted)(char)) {
+  size_t length = 0;
+  while (length < text.size() && wanted(text[length])) ++length;
+  const std::string_view taken = text.substr(0, length);
+  text.remove_prefix(length);
+  return taken;
+}
+
+// Up to 15 digits and a power of ten are both exact, so one division rounds correctly (Clinger).
+double parse_short(std::string_view text, char decimal) {
+  static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  const bool is_negative = text.front() == '-';
+  const char* at = text.data() + (is_negative ? 1 : 0);
+  const char* const end = text.data() + text.size();
+  if (end - at > 15 || at == end) return no_value;
+  std::int64_t digits = 0;
+  for (; at != end && is_digit(*at); ++at) digits = 10 * digits + (*at - '0');
+  if (at == end) return static_cast<double>(is_negative ? -digits : digits);
+  if (*at != decimal || ++at == end) return no_value;
+  const double scale = powers[static_cast<size_t>(end - at)];
+  for (; at != end && is_digit(*at); ++at) digits = 10 * digits + (*at - '0');
+  return at == end ? static_cast<double>(is_negative ? -digits : digits) / scale : no_value;
+}
+
+double parse_plain(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_valid =
+      error == std::errc{} && end == text.data() + text.size() && std::abs(value) <= largest_value;
+  return is_valid ? value + 0.0 : no_value;  // The sum turns -0 into 0.
+}
+
+double parse_styled(std::string_view text, NumberStyle style) {
+  std::string plain;
+  if (!take_prefix(text, {"+"}) && take_prefix(text, {"-", "\u2212"})) plain = "-";
+  const std::string_view lead = take_while(text, is_digit);
+  if (lead.empty() && !text.starts_with(style.decimal)) return no_value;
+  plain += lead;
+  if (style.is_grouped && !lead.empty() && lead.size() <= 3 && lead.front() != '0') {
+    const std::string_view mark = style.decimal == '.' ? "," : ".";
+    while (take_prefix(text, {mark, " ", "'", "\u00a0", "\u202f", "\u2019"})) {
+      const std::string_view group = take_while(text, is_digit);
+      if (group.size() != 3) return no_value;
+      plain += group;
+    }
+  }
+  if (text.starts_with(style.decimal)) {
+    plain += '.';
+    text.remove_prefix(1);
+  } else if (text.starts_with('.')) {
+    return no_value;
+  }
+  return parse_plain(plain += text);
+}
+
+std::string unicode_folded(std::string_view text) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t size = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
+      static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
+                                     UTF8PROC_IGNORE));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
+  return size < 0 ? std::string(text) : std::string(mapped, mapped + size);
+}
+
+// Each run of digits becomes its length and each month's name M: "31 Jan 2024" is "2 M 4".
+std::string shape_of(std::string_view text) {
+  std::string shape;
+  while (!text.empty()) {
+    if (const std::string_view digits = take_while(text, is_digit); !digits.empty()) {
+      shape += static_cast<char>('0' + std::min<size_t>(9, digits.size()));
+    } else if (const std::string word = lower(take_while(text, is_letter)); !word.empty()) {
+      const Words months{"january", "february", "march",     "april",   "may",      "june",
+                         "july",    "august",   "september", "october", "november", "december"};
+      const bool is_month = word.size() >= 3 && std::ranges::any_of(months, [&](auto month) {
+                              return month.starts_with(word);
+                            });
+      shape += is_month ? 'M' : 'w';
+    } else {
+      shape += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return shape;
+}
+
+}  // namespace
+
+double parse_number(std::string_view text, NumberStyle style) {
+  if (text.empty() || is_letter(text.front())) return no_value;
+  double value = parse_short(text, style.decimal);
+  if (std::isnan(value) && style.decimal == '.') value = parse_plain(text);
+  return std::isnan(value) ? parse_styled(text, style) : value;
+}
+
+bool is_number_in_any_style(std::string_view text) {
+  return !std::isnan(parse_number(text, {'.', true})) ||
+         !std::isnan(parse_number(text, {',', true}));
+}
+
+std::string_view strip(std::string_view text) {
+  static constexpr std::array<std::string_view, 6> blanks{"\u00a0", "\u2009", "\u200b",
+                                                          "\u202f", "\u3000", "\ufeff"};
+  for (size_t before = 0; before != text.size();) {
+    text = trim(text);
+    before = text.size();
+    if (text.empty() || !(is_wide(text.front()) || is_wide(text.back()))) break;
+    for (const std::string_view blank : blanks) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
+}
+
+std::string folded(std::string_view text) {
+  const std::string plain = std::ranges::any_of(text, is_wide) ? unicode_folded(text) : lower(text);
+  std::string result;
+  for (const char c : trim(plain)) {
+    const bool is_blank = c == ' ' || c == '\t' || c == '\n' || c == '\r';
+    if (!is_blank || !result.ends_with(' ')) result += is_blank ? ' ' : c;
+  }
+  if (result.size() > 1 && result.ends_with('.') && !result.ends_with("..")) result.pop_back();
+  return result;
+}
+
+MissingCells::MissingCells(std::string_view listed) {
+  if (listed.empty()) listed = "?, NA, N/A, n/a, NaN, nan, NULL, null, #N/A, <NA>";
+  for (const std::string_view word : split(listed, ',')) {
+    words_.emplace_back(word);
+    if (const double number = parse_number(word); !std::isnan(number)) numbers_.push_back(number);
+  }
+}
+
+bool MissingCells::has(std::string_view text) const {
+  return text.empty() || std::ranges::find(words_, text) != words_.end();
+}
+
+bool MissingCells::has(double number) const {
+  return std::ranges::find(numbers_, number) != numbers_.end();
+}
+
+bool is_gap_among_numbers(std::string_view text) {
+  return text.size() <= 4 &&
+         is_among(lower(text), {"", "?", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "#n/a",
+                                "<na>", "\\n", ".", "..", "-", "--", "\u2013", "\u2014"});
+}
+
+bool is_date_or_time(std::string_view text) {
+  if (text.size() > 48) return false;
+  std::string shape = shape_of(text);
+  std::ranges::replace(shape, '1', '2');
+  if (shape.starts_with("2:2") || shape.find(" 2:2") != std::string::npos) {
+    return std::ranges::count(shape, 'w') <= 3;
+  }
+  std::erase(shape, ',');
+  std::ranges::replace_if(
+      shape, [](char c) { return c == '/' || c == '.' || c == ' '; }, '-');
+  std::string_view rest = shape;
+  take_prefix(rest, {"w-"});  // A weekday.
+  return is_among(rest, {"4-2-2", "2-2-4", "2-2-2", "2-M-4", "2-M-2", "M-2-4", "4-M-2", "2M4",
+                         "2w-M-4", "M-2w-4", "M-4", "4-2"}) ||
+         take_prefix(rest, {"4-2-2w2:2", "8w6"});
+}
+
+std::string_view unit_of(std::string_view text) {
+  take_prefix(text, {"-"});
+  const std::string_view whole = text;
+  if (take_prefix(text, {"$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"})) {
+    return is_number_in_any_style(strip(text)) ? whole.substr(0, whole.size() - text.size()) : "";
+  }
+  const std::string_view number =
+      take_while(text, [](char c) { return is_digit(c) || c == '.' || c == ','; });
+  text = strip(text);
+  const bool is_unit = text.size() <= 6 && std::ranges::all_of(text, [](char c) {
+                         return is_letter(c) || is_wide(c) || c == '%' || c == '/' || c == '$';
+                       });
+  return is_unit && !number.ends_with('.') && is_number_in_any_style(number) ? text : "";
+}
+
+}  // namespace mlpsweep::data

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What the text of one cell means.
+namespace mlpsweep::data {
+
+inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_whole(double value) { return value == std::floor(value); }
+
+struct NumberStyle {
+  char decimal = '.';
+  bool is_grouped = false;  // Thousands may be set apart: 1,234.5, 1.234,5, 1 234 or 1'234.
+};
+
+// Correctly rounded; NaN unless all of `text` is a number within the limit.
+double parse_number(std::string_view text, NumberStyle style = {});
+
+bool is_number_in_any_style(std::string_view text);
+
+// Without blanks at either end, no-break and invisible ones too.
+std::string_view strip(std::string_view text);
+
+// What spellings of one label or name share: it has no letter case, no doubled blanks, no final
+// full stop and one Unicode form.
+std::string folded(std::string_view text);
+
+// The cells that stand for no value.
+class MissingCells {
+ public:
+  explicit MissingCells(std::string_view listed);  // The usual ones, if none is listed.
+
+  bool has(std::string_view text) const;
+  bool has(double number) const;
+
+ private:
+  std::vector<std::string> words_;
+  std::vector<double> numbers_;
+};
+
+// Words such as "None" and "-", which are labels among words but gaps among numbers.
+bool is_gap_among_numbers(std::string_view text);
+
+bool is_date_or_time(std::string_view text);
+
+// The "$" of "$1,200" or the "cm" of "1.2 cm"; empty if `text` is no number with a unit.
+std::string_view unit_of(std::string_view text);
+
+}  // namespace mlpsweep::data

@@ -1,0 +1,159 @@
+#include "dialect.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "message.hpp"
+#include "mlpsweep/base/text.hpp"
+
+namespace mlpsweep::data {
+namespace {
+
+using std::size_t;
+
+constexpr std::string_view marks = "\t;|,";  // In order of preference.
+
+// What a separator makes of the records that have its usual width.
+struct Fit {
+  char separator = ',';
+  size_t width = 0;
+  double records = 0;  // Their share of all.
+  double numbers = 0;  // These are shares of their cells.
+  double unsplit = 0;  // Cells that hold another separator.
+  double number_runs = 0;
+
+  double score() const { return width < 2 ? 0 : records * (4 - 3 * unsplit + numbers); }
+};
+
+bool is_run_of_numbers(std::string_view cell) {
+  if (cell.find_first_of(" \t") == std::string_view::npos) return false;
+  Record pieces;
+  split_record(cell, true, any_blanks, pieces);
+  return std::ranges::all_of(pieces.cells, is_number_in_any_style);
+}
+
+Fit try_separator(std::string_view text, bool is_whole, char separator) {
+  constexpr size_t cells_per_record = 100;
+  std::vector<Record> records = sample_records(text, is_whole, separator);
+  Fit fit{.separator = separator, .width = usual_width(records)};
+  std::erase_if(records, [](const Record& r) { return r.filled() == 0 || is_comment(r); });
+  double cells = 0;
+  for (const Record& record : records) {
+    if (record.cells.size() != fit.width || record.has_open_quote) continue;
+    fit.records += 1 / static_cast<double>(records.size());
+    for (const auto cell : std::span(record.cells).first(std::min(fit.width, cells_per_record))) {
+      ++cells;
+      if (is_number_in_any_style(cell)) {
+        ++fit.numbers;
+      } else if (is_run_of_numbers(cell)) {
+        ++fit.number_runs;
+      } else if (cell.find_first_of(marks) != std::string_view::npos) {
+        ++fit.unsplit;
+      }
+    }
+  }
+  for (double* share : {&fit.numbers, &fit.unsplit, &fit.number_runs}) {
+    *share /= std::max(1.0, cells);
+  }
+  return fit;
+}
+
+// Blanks also lie within cells, so they must explain the text better than any mark does.
+bool blanks_fit_better(const Fit& blanks, const Fit& mark) {
+  if (blanks.width < 2) return false;
+  if (mark.width < 2) return true;
+  if (blanks.records < mark.records) return false;
+  if (mark.number_runs > 0.15 && blanks.numbers > mark.numbers) return true;
+  return blanks.records > mark.records &&
+         (mark.records < 0.5 || (blanks.unsplit == 0 && blanks.width >= mark.width));
+}
+
+// The cells that are numbers with one decimal mark only, and the first that differs between them.
+struct Votes {
+  size_t point = 0;
+  size_t comma = 0;
+  std::string_view doubtful;
+  size_t doubtful_line = 0;
+};
+
+Votes count_votes(std::span<const Record> records, size_t line) {
+  Votes votes;
+  for (const Record& record : records) {
+    for (const std::string_view cell : record.cells) {
+      const double with_point = parse_number(cell, {'.', true});
+      const double with_comma = parse_number(cell, {',', true});
+      if (std::isnan(with_point) != std::isnan(with_comma)) {
+        ++(std::isnan(with_comma) ? votes.point : votes.comma);
+      } else if (!std::isnan(with_point) && with_point != with_comma && votes.doubtful.empty()) {
+        votes.doubtful = cell;
+        votes.doubtful_line = line;
+      }
+    }
+    line += record.lines;
+  }
+  return votes;
+}
+
+char guess_decimal(const Votes& votes, char separator, const std::string& path) {
+  if (votes.point > 0 && (separator == ',' || votes.point >= votes.comma)) return '.';
+  if (votes.comma > 0) return ',';
+  if (votes.doubtful.empty() || separator == ',') return '.';
+  // Semicolons go with decimal commas, and other separators with points.
+  const char mark = votes.doubtful.find(',') == std::string_view::npos ? '.' : ',';
+  if ((separator == ';') == (mark == ',')) return mark;
+  refuse(path, votes.doubtful_line,
+         "the mark in {} may set apart decimals or thousands; give --decimal . or --decimal ,",
+         in_quotes(votes.doubtful));
+}
+
+}  // namespace
+
+char parse_separator(std::string_view option) {
+  const std::map<std::string, char> words{{"tab", '\t'},  {"\\t", '\t'},      {"space", any_blanks},
+                                          {"comma", ','}, {"semicolon", ';'}, {"pipe", '|'}};
+  if (const auto word = words.find(lower(option)); word != words.end()) return word->second;
+  if (option.size() == 1 && option.find_first_of("\"\r\n") != 0) return option.front();
+  throw InputError(
+      fmt::format("--separator {}: give one character, tab or space", in_quotes(option)));
+}
+
+char guess_separator(std::string_view text, bool is_whole) {
+  Fit best;
+  for (const char mark : marks) {
+    const Fit fit = try_separator(text, is_whole, mark);
+    if (fit.score() > best.score()) best = fit;
+  }
+  const Fit blanks = try_separator(text, is_whole, any_blanks);
+  return blanks_fit_better(blanks, best) ? any_blanks : best.separator;
+}
+
+bool is_comment(const Record& record) {
+  if (record.cells.empty()) return false;
+  const std::string_view first = record.cells.front();
+  return first == "#" || first.starts_with("# ") || first.starts_with("##");
+}
+
+size_t usual_width(std::span<const Record> records) {
+  std::map<size_t, size_t> counts;
+  size_t usual = 0;
+  for (const Record& record : records) {
+    if (record.filled() == 0 || is_comment(record)) continue;
+    if (++counts[record.cells.size()] >= counts[usual]) usual = record.cells.size();
+  }
+  return usual;
+}
+
+NumberStyle guess_number_style(std::span<const Record> records, char separator,
+                               std::string_view option, const std::string& path,
+                               size_t first_line) {
+  if (option == "." || option == "point") return {'.', true};
+  if (option == "," || option == "comma") return {',', true};
+  if (!option.empty())
+    throw InputError(fmt::format("--decimal {}: give . or ,", in_quotes(option)));
+  const Votes votes = count_votes(records, first_line);
+  // With no mark seen, a later 1,234 could be either, and must not pass for thousands.
+  const bool has_marks = votes.point + votes.comma > 0 || !votes.doubtful.empty();
+  return {guess_decimal(votes, separator, path), has_marks};
+}
+
+}  // namespace mlpsweep::data

@@ -1,0 +1,262 @@
+#include "header.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cell.hpp"
+#include "dialect.hpp"
+
+namespace mlpsweep::data {
+namespace {
+
+using std::size_t;
+using Cells = std::vector<std::string_view>;
+
+constexpr size_t most_title_rows = 100;
+constexpr size_t most_judged_columns = 200;
+
+// How a record's cells compare with the cells below them.
+struct Likeness {
+  size_t numeric_columns = 0;
+  size_t numbers = 0;  // In those columns.
+  size_t words = 0;    // In those columns.
+  size_t known_labels = 0;
+  size_t new_labels = 0;  // In columns whose labels repeat.
+  size_t expected_words = 0;
+  bool has_all_expected = false;
+
+  bool is_names() const {
+    if (has_all_expected || (expected_words > 0 && known_labels == 0)) return true;
+    if (numeric_columns == 0) return known_labels == 0;
+    return 2 * words >= numeric_columns && words > numbers;
+  }
+  bool is_values() const {
+    return numeric_columns == 0 ? known_labels > new_labels : numbers > 0 && words == 0;
+  }
+};
+
+// The first records of a file, and which of their columns hold numbers.
+class Sample {
+ public:
+  Sample(std::span<const Record> records, size_t width) : records_(records), width_(width) {
+    for (const Record& record : records) {
+      if (record.fits(width) && record.filled() > 0 && !is_comment(record)) {
+        rows_.push_back(&record);
+      }
+    }
+    for (size_t column = 0; column < width; ++column) {
+      if (column < most_judged_columns || column + 1 == width) judge(column);
+    }
+  }
+
+  // The record's cells, if there is one for each column; made up where a header is known to differ.
+  std::optional<Cells> cells_of(size_t index) const {
+    const Record& record = records_[index];
+    if (record.filled() == 0) return std::nullopt;
+    Cells cells = record.cells;
+    // NumPy writes the header as a comment.
+    if (cells.front() == "#" && cells.size() == width_ + 1) cells.erase(cells.begin());
+    if (cells.front().starts_with("# ")) cells.front().remove_prefix(2);
+    if (cells.size() == width_ || record.fits(width_)) {
+      cells.resize(width_);
+      return cells;
+    }
+    // R gives its column of row names no cell in the header.
+    const bool is_just_above = !rows_.empty() && &record + 1 == rows_.front();
+    if (cells.size() + 1 != width_ || !is_just_above || is_comment(record)) return std::nullopt;
+    cells.insert(is_empty(width_ - 1, index) ? cells.end() : cells.begin(), "");
+    return cells;
+  }
+
+  Likeness compare(const Cells& cells, size_t index, const Expected& expected) const {
+    Likeness like{.numeric_columns = numeric_.size()};
+    for (const size_t column : numeric_) {
+      if (is_gap_among_numbers(cells[column])) continue;
+      ++(is_number_in_any_style(cells[column]) ? like.numbers : like.words);
+    }
+    for (const auto& [column, repeats] : labelled_) {
+      if (is_gap_among_numbers(cells[column])) continue;
+      const bool recurs = std::ranges::any_of(rows_, [&, at = column](const Record* row) {
+        return row > &records_[index] && row->cells[at] == cells[at] && row->cells != cells;
+      });
+      const bool is_known = recurs || expected.labels.contains(folded(cells[column]));
+      like.known_labels += is_known ? 1 : 0;
+      like.new_labels += !is_known && repeats ? 1 : 0;
+    }
+    std::unordered_set<std::string> found;
+    for (const std::string_view cell : expected.names.empty() ? Cells() : cells) {
+      std::string name = folded(cell);
+      if (!expected.names.contains(name)) continue;
+      like.expected_words += is_number_in_any_style(cell) ? 0 : 1;
+      found.insert(std::move(name));
+    }
+    like.has_all_expected = found.size() > 2 && found.size() == expected.names.size();
+    return like;
+  }
+
+  // Wavelengths, years or 0, 1, 2: numbers in order, in even steps or far from those below.
+  bool is_axis(const Cells& cells) const {
+    if (numeric_.size() < 3 || rows_.size() < 3) return false;
+    const std::vector<double> first = numbers_in(cells);
+    if (!is_in_order(first)) return false;
+    if (has_even_steps(first) && !has_even_steps(numbers_in(rows_.back()->cells))) return true;
+    std::vector<double> low(first.size(), HUGE_VAL);
+    std::vector<double> high(first.size(), -HUGE_VAL);
+    for (const Record* row : std::span(rows_).subspan(1)) {
+      const std::vector<double> values = numbers_in(row->cells);
+      for (size_t i = 0; i < values.size(); ++i) {
+        low[i] = std::fmin(low[i], values[i]);
+        high[i] = std::fmax(high[i], values[i]);
+      }
+    }
+    size_t far = 0;
+    for (size_t i = 0; i < first.size(); ++i) {
+      far += std::max(first[i] - high[i], low[i] - first[i]) > high[i] - low[i] ? 1 : 0;
+    }
+    return 2 * far > first.size() && rows_.size() > 4;
+  }
+
+  bool is_empty(size_t column, size_t below) const {
+    return std::ranges::all_of(rows_, [&](const Record* row) {
+      return row <= &records_[below] || row->cells[column].empty();
+    });
+  }
+
+ private:
+  void judge(size_t column) {
+    size_t numbers = 0;
+    size_t words = 0;
+    std::set<std::string_view> labels;
+    for (const Record* row : std::span(rows_).subspan(std::min(rows_.size() / 2, size_t{5}))) {
+      const std::string_view cell = row->cells[column];
+      if (is_gap_among_numbers(cell)) continue;
+      if (is_number_in_any_style(cell)) {
+        ++numbers;
+      } else {
+        ++words;
+        labels.insert(cell);
+      }
+    }
+    if (numbers > words && words <= 1 + numbers / 20) {
+      numeric_.push_back(column);
+    } else if (words > 0) {
+      labelled_.emplace_back(column, 2 * labels.size() <= words + numbers);
+    }
+  }
+
+  std::vector<double> numbers_in(const Cells& cells) const {
+    std::vector<double> numbers;
+    for (const size_t column : numeric_) {
+      const double value = parse_number(cells[column]);
+      numbers.push_back(std::isnan(value) ? parse_number(cells[column], {','}) : value);
+    }
+    return numbers;
+  }
+
+  static bool is_in_order(const std::vector<double>& values) {
+    size_t rises = 0;
+    size_t falls = 0;
+    for (size_t i = 1; i < values.size(); ++i) {
+      rises += values[i] > values[i - 1] ? 1 : 0;
+      falls += values[i] < values[i - 1] ? 1 : 0;
+    }
+    // pandas names a target that was joined on 0 again.
+    return std::max(rises, falls) + (values.size() > 5 ? 2 : 1) >= values.size();
+  }
+
+  static bool has_even_steps(const std::vector<double>& values) {
+    if (values.size() < 4) return values == std::vector<double>{0, 1, 2};
+    const double step = values[1] - values[0];
+    for (size_t i = 2; i < std::max<size_t>(4, values.size() - 1); ++i) {
+      if (!(std::abs(values[i] - values[i - 1] - step) < 1e-6 * std::abs(step))) return false;
+    }
+    return true;
+  }
+
+  std::span<const Record> records_;
+  size_t width_;
+  std::vector<const Record*> rows_;  // Those with a cell for each column.
+  std::vector<size_t> numeric_;
+  std::vector<std::pair<size_t, bool>> labelled_;  // A column, and whether its labels repeat.
+};
+
+size_t distinct_names(const Cells& cells) {
+  std::unordered_set<std::string_view> names(cells.begin(), cells.end());
+  return names.size() - names.count("");
+}
+
+// Of the rows of names above the first row of values, the first with the most names: titles and
+// rows that group the columns have fewer.
+std::optional<size_t> find_names(const Sample& sample, std::span<const Record> records,
+                                 const Expected& expected) {
+  std::optional<size_t> best;
+  size_t most = 0;
+  size_t judged = 0;
+  for (size_t i = 0; i < records.size() && judged < most_title_rows; ++i) {
+    const std::optional<Cells> cells = sample.cells_of(i);
+    if (!cells) continue;
+    const bool is_row = !is_comment(records[i]) && 2 * records[i].filled() > cells->size();
+    ++judged;
+    const Likeness like = sample.compare(*cells, i, expected);
+    if (!like.is_names()) {
+      if (is_row && (best || records[i].filled() > 2 || cells->size() < 3)) break;
+      continue;
+    }
+    const bool replaces_comment =
+        best && is_comment(records[*best]) && *best + 1 == i && records[*best].cells.front() != "#";
+    if (const size_t names = distinct_names(*cells); names > most || replaces_comment) {
+      best = i;
+      most = names;
+    }
+    // Without numbers, any later row of new labels would pass for names.
+    if (is_row && (like.numeric_columns == 0 || most + 1 >= cells->size())) break;
+  }
+  return best;
+}
+
+// A damaged row or header is not a title: it must be reported, not passed over.
+bool is_title(const Record& record, size_t width, char separator) {
+  if (record.filled() == 0 || is_comment(record)) return true;
+  const auto numbers =
+      static_cast<size_t>(std::ranges::count_if(record.cells, is_number_in_any_style));
+  if (record.fits(width)) return record.filled() == 1 && numbers == 0 && width > 2;
+  if (2 * numbers > record.filled()) return false;
+  return separator == any_blanks ? numbers <= 1 || 2 * numbers < record.filled()
+                                 : record.filled() <= std::max<size_t>(2, width / 2);
+}
+
+}  // namespace
+
+Start find_start(std::span<const Record> records, char separator, std::optional<bool> has_header,
+                 const Expected& expected) {
+  Start start{.width = usual_width(records)};
+  const Sample sample(records, start.width);
+  const std::optional<size_t> names =
+      has_header == false ? std::nullopt : find_names(sample, records, expected);
+  while (start.record + 1 < records.size() &&
+         is_title(records[start.record], start.width, separator)) {
+    ++start.record;
+  }
+  start.record = names.value_or(start.record);
+  start.has_header = has_header.value_or(names.has_value());
+  const std::optional<Cells> cells = sample.cells_of(start.record);
+  if (!cells) return {.record = start.record, .width = start.width};  // Reading it will fail.
+  if (!has_header && !names) {
+    const Likeness like = sample.compare(*cells, start.record, expected);
+    const bool is_mixed = like.numeric_columns > 0
+                              ? like.words > 0
+                              : !like.is_values() && distinct_names(*cells) == start.width;
+    start.is_doubtful = is_mixed || sample.is_axis(*cells);
+  }
+  // A separator at the end of every row makes no column.
+  while (start.width > 1 && (*cells)[start.width - 1].empty() &&
+         sample.is_empty(start.width - 1, start.record)) {
+    --start.width;
+  }
+  if (start.has_header) {
+    start.names.assign(cells->begin(), cells->begin() + static_cast<std::ptrdiff_t>(start.width));
+  }
+  return start;
+}
+
+}  // namespace mlpsweep::data

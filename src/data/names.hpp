@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace mlpsweep::data {
+
+// Finds a column's name or a label: as it is spelt, or else folded if that fits only one.
+class NameIndex {
+ public:
+  explicit NameIndex(std::span<const std::string> names);  // They must outlive this.
+
+  std::optional<std::size_t> find(std::string_view name) const;
+
+  // The columns of a list such as "age, 3, 7..9". `flag` and `path` are for messages.
+  std::vector<std::size_t> select(std::string_view list, std::string_view flag,
+                                  const std::string& path) const;
+
+  std::string suggestion_for(std::string_view name) const;
+
+ private:
+  std::vector<std::size_t> matching(std::string_view item) const;
+
+  std::span<const std::string> names_;
+  std::unordered_map<std::string_view, std::size_t> exact_;
+  std::unordered_map<std::string, std::optional<std::size_t>> folded_;
+};
+
+// In lower case: "PatientID" and "patient_id" both have "patient" and "id".
+std::vector<std::string> words_in_name(std::string_view name);
+
+}  // namespace mlpsweep::data

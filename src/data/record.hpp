@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <forward_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mlpsweep::data {
+
+inline constexpr char any_blanks = ' ';  // As a separator: a run of spaces and tabs.
+
+// One row of delimited text. Its cells are stripped views of that text, or of `unescaped`.
+struct Record {
+  std::vector<std::string_view> cells;  // None for a blank line.
+  std::forward_list<std::string> unescaped;
+  std::size_t bytes = 0;
+  std::size_t lines = 0;
+  bool has_open_quote = false;
+
+  std::size_t filled() const;
+  bool fits(std::size_t width) const;  // It has that many cells, and then only empty ones.
+};
+
+// Splits off the record that `text` starts with, as RFC 4180 has it. False if there is none, or if
+// it may go on in text that is still to come. Cells past the limit on columns are left out.
+bool split_record(std::string_view text, bool is_whole, char separator, Record& record);
+
+// The first records of `text`, blank lines too: enough to guess from.
+std::vector<Record> sample_records(std::string_view text, bool is_whole, char separator);
+
+}  // namespace mlpsweep::data

@@ -1,0 +1,198 @@
+#include "mlpsweep/data/stream.hpp"
+
+#include <algorithm>
+
+#include "kinds.hpp"
+#include "matrices.hpp"
+#include "message.hpp"
+#include "mlpsweep/base/text.hpp"
+#include "names.hpp"
+
+namespace mlpsweep {
+namespace {
+
+using namespace data;
+
+constexpr size_t block_cells = size_t{1} << 18;
+constexpr size_t most_block_rows = 4096;
+constexpr double unseen = -1;
+
+// One of the trained table's inputs, and where the new file has it.
+struct Input {
+  const Column* column = nullptr;
+  size_t place = 0;
+  NameIndex labels;
+};
+
+Expected expected_of(const Table& table) {
+  Expected expected;
+  for (const Column& column : table.columns) {
+    if (column.role != Role::input) continue;
+    if (table.has_header) expected.names.insert(folded(column.name));
+    for (const std::string& label : column.levels) expected.labels.insert(folded(label));
+  }
+  return expected;
+}
+
+std::vector<size_t> places_by_name(const Table& table, const Heading& heading,
+                                   const std::string& path) {
+  const NameIndex index(heading.names);
+  std::vector<size_t> places;
+  Problems problems;
+  for (const Column& column : table.columns) {
+    if (column.role != Role::input) continue;
+    const std::optional<size_t> place = index.find(column.name);
+    const std::string again = column.name + " (2)";
+    if (!place) {
+      problems.add(fmt::format("{}: there is no column {}, which the net was trained on", path,
+                               in_quotes(column.name)));
+    } else if (index.find(again) &&
+               std::ranges::find(table.columns, again, &Column::name) == table.columns.end()) {
+      problems.add(
+          fmt::format("{}: several columns are named {}; keep one", path, in_quotes(column.name)));
+    }
+    places.push_back(place.value_or(0));
+  }
+  problems.throw_if_any();
+  return places;
+}
+
+// The file has all of the trained table's columns, all but its targets, or only its inputs.
+std::vector<size_t> places_by_position(const Table& table, size_t width, const std::string& path) {
+  std::vector<size_t> widths;
+  for (const int omitted : {0, 1, 2}) {
+    std::vector<size_t> places;
+    size_t place = 0;
+    for (const Column& column : table.columns) {
+      if (column.role == Role::input) places.push_back(place);
+      const int rank = column.role == Role::input ? 2 : column.role == Role::target ? 0 : 1;
+      place += rank >= omitted ? 1 : 0;
+    }
+    if (place == width) return places;
+    widths.push_back(place);
+  }
+  refuse(path, 0,
+         "has {}; where a file has no header, columns are matched by position, so it needs {}, or "
+         "{} without the target",
+         counted(static_cast<long long>(width), "column"), widths[0], widths[1]);
+}
+
+}  // namespace
+
+struct RowStream::State {
+  Table trained;
+  MissingCells missing;
+  std::unique_ptr<TextRows> text;
+  std::optional<Matrices> matrices;
+  std::vector<Input> inputs;
+  std::optional<size_t> id_place;
+  std::string id_name;
+  size_t rows_read = 0;
+  // Rows of bare separators count only once another row follows: spreadsheets end in many.
+  size_t empty_rows = 0;
+  std::span<const std::string_view> waiting;
+
+  double value_of(std::string_view cell, const Input& input) const {
+    const double number = parse_number(cell, text->style());
+    if (!std::isnan(number)) return missing.has(number) ? no_value : value_of(number, input);
+    if (input.column->kind == Kind::category) {
+      // "NA" is missing, unless training knew it as a label in just that spelling.
+      const std::optional<size_t> level = input.labels.find(cell);
+      const bool is_exact = level && input.column->levels[*level] == cell;
+      if (!is_exact && missing.has(cell)) return no_value;
+      return level ? static_cast<double>(*level) : unseen;
+    }
+    if (missing.has(cell) || is_gap_among_numbers(cell)) return no_value;
+    refuse(text->file().path(), text->line(), "{}", stray_word(input.column->name, cell));
+  }
+
+  static double value_of(double number, const Input& input) {
+    if (input.column->kind == Kind::number || std::isnan(number)) return number;
+    const std::optional<size_t> level = input.labels.find(number_label(number));
+    return level ? static_cast<double>(*level) : unseen;
+  }
+
+  // Each returns the number of rows that it filled.
+  size_t read_text(View<double> to, std::vector<std::string>& ids) {
+    for (size_t row = 0; row < to.rows; ++row) {
+      while (waiting.empty()) {
+        const std::span<const std::string_view> cells = text->next();
+        if (cells.empty()) return row;
+        if (std::ranges::all_of(cells, &std::string_view::empty)) {
+          ++empty_rows;
+        } else {
+          waiting = cells;
+        }
+      }
+      if (id_place) ids.emplace_back(empty_rows > 0 ? "" : waiting[*id_place]);
+      if (empty_rows > 0) {
+        --empty_rows;
+        continue;
+      }
+      for (const Input& input : inputs) {
+        to[row][input.column->slot] = value_of(waiting[input.place], input);
+      }
+      waiting = {};
+    }
+    return to.rows;
+  }
+
+  size_t read_matrices(View<double> to, std::vector<std::string>& ids) {
+    Matrix<double> cells(std::min(to.rows, matrices->rows() - rows_read),
+                         matrices->heading().names.size());
+    matrices->read(rows_read, cells.view(), missing);
+    for (size_t row = 0; row < cells.rows(); ++row) {
+      if (id_place) ids.push_back(number_label(cells[row][*id_place]));
+      for (const Input& input : inputs) {
+        to[row][input.column->slot] = value_of(cells[row][input.place], input);
+      }
+    }
+    return cells.rows();
+  }
+};
+
+RowStream::RowStream(const std::string& path, const Table& trained_on, const ReadOptions& options,
+                     const std::string& id_column)
+    : state_(new State{trained_on, MissingCells(options.missing)}) {
+  State& state = *state_;
+  if (holds_matrices(path)) {
+    state.matrices.emplace(path);
+  } else {
+    state.text = open_text(path, options, expected_of(trained_on));
+  }
+  const Heading& heading = state.text ? state.text->heading() : state.matrices->heading();
+  const std::vector<size_t> places =
+      heading.has_header && trained_on.has_header
+          ? places_by_name(trained_on, heading, path)
+          : places_by_position(trained_on, heading.names.size(), path);
+  for (const Column& column : state.trained.columns) {
+    if (column.role != Role::input) continue;
+    state.inputs.push_back({&column, places[state.inputs.size()], NameIndex(column.levels)});
+  }
+  if (id_column.empty()) return;
+  const std::vector<size_t> ids = NameIndex(heading.names).select(id_column, "id", path);
+  if (ids.size() != 1) refuse(path, 0, "--id takes one column");
+  state.id_place = ids.front();
+  state.id_name = heading.names[ids.front()];
+}
+
+RowStream::~RowStream() = default;
+
+std::optional<RowBlock> RowStream::next() {
+  State& state = *state_;
+  const size_t width = state.trained.width;
+  const size_t rows = std::clamp<size_t>(block_cells / width, 1, most_block_rows);
+  const auto values = std::make_shared<std::vector<double>>(rows * width, no_value);
+  RowBlock block{.table = {.task = state.trained.task, .width = width}};
+  const View<double> to{values->data(), rows, width, width};
+  block.table.rows =
+      state.text ? state.read_text(to, block.ids) : state.read_matrices(to, block.ids);
+  if (block.table.rows == 0) return std::nullopt;
+  state.rows_read += block.table.rows;
+  block.table.values = {values, values->data()};
+  return block;
+}
+
+const std::string& RowStream::id_name() const { return state_->id_name; }
+
+}  // namespace mlpsweep

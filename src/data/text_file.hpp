@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace mlpsweep::data {
+
+// A window that moves once over a file's text: inflated if it is gzipped, and in UTF-8.
+class TextFile {
+ public:
+  TextFile(std::string path, const std::string& encoding);
+  ~TextFile();
+
+  const std::string& path() const { return path_; }
+  std::string_view window() const { return std::string_view(text_).substr(start_); }
+  bool is_whole() const { return is_whole_; }  // The window reaches the end of the file.
+  std::size_t line() const { return line_; }   // Where the window starts, from 1.
+
+  // About doubles the window. Earlier views of it die.
+  void widen();
+  void advance(std::size_t bytes, std::size_t lines);
+
+  // The line that the window starts with, without its end; false at the end of the file.
+  bool take_line(std::string_view& line);
+
+  double share_read() const;          // Roughly; 1 if the size is unknown.
+  std::uint64_t file_digest() const;  // Once the window is whole.
+
+ private:
+  class Bytes;
+  class Decoder;
+
+  void append_block();
+
+  std::string path_;
+  std::unique_ptr<Bytes> bytes_;
+  std::unique_ptr<Decoder> decoder_;
+  std::string text_;
+  std::size_t start_ = 0;
+  std::size_t passed_ = 0;
+  std::size_t line_ = 1;
+  bool is_whole_ = false;
+};
+
+// The length of the line end (LF, CRLF or CR) that `text` starts with, or 0.
+inline std::size_t line_end(std::string_view text) {
+  if (text.starts_with("\r\n")) return 2;
+  return text.starts_with('\n') || text.starts_with('\r') ? 1 : 0;
+}
+
+std::size_t count_lines(std::string_view text);
+
+std::uint64_t digest_of_file(const std::string& path);
+
+}  // namespace mlpsweep::data
