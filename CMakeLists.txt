@@ -48,6 +48,22 @@ add_module(net USES kernels)
 add_module(train USES net)
 add_module(model USES net data)
 add_module(sweep USES train model)
+add_module(select USES sweep)
+add_module(store USES select LIBRARIES Threads::Threads)
+add_module(farm USES sweep LIBRARIES MPI::MPI_CXX Threads::Threads)
+add_module(study USES farm store)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(mlpsweep ${cli_sources})
+target_link_libraries(mlpsweep PRIVATE study Boost::program_options nlohmann_json::nlohmann_json)
+
+# Results files record the commit, so a new one configures again.
+execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --short=12 HEAD
+                OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+file(GLOB commit_log .git/logs/HEAD)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${commit_log})
+set_property(SOURCE src/study/version.cpp PROPERTY COMPILE_DEFINITIONS
+             MLPSWEEP_VERSION="${PROJECT_VERSION}" MLPSWEEP_COMMIT="${commit}")
 
 if(MLPSWEEP_TESTS)
   enable_testing()

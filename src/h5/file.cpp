@@ -183,6 +183,15 @@ size_t Dataset::rows() const {
   return extents.empty() ? 0 : extents.front();
 }
 
+size_t Dataset::stored_rows() const {
+  hsize_t bytes = 0;
+  check(H5Fget_filesize(own(H5Iget_file_id(handle_)), &bytes));
+  if (rows() > bytes) throw Error("a dataset is longer than its file");
+  return rows();
+}
+
+bool Dataset::is_whole() const { return H5Tget_class(own(H5Dget_type(handle_))) == H5T_INTEGER; }
+
 bool Dataset::is_numeric() const {
   const H5T_class_t kind = H5Tget_class(own(H5Dget_type(handle_)));
   return kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM;
@@ -271,14 +280,6 @@ File File::open(const std::string& path) {
 File File::create(const std::string& path) {
   const Handle access = file_access();
   return File(own(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access)));
-}
-
-File File::in_memory() {
-  static int count = 0;  // Open files need distinct names, even in memory.
-  const Handle access = file_access();
-  check(H5Pset_fapl_core(access, size_t{1} << 22, false));
-  const std::string name = fmt::format("/dev/null/{}", ++count);
-  return File(own(H5Fcreate(name.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access)));
 }
 
 void File::close() { check(H5Fclose(handle_.release())); }

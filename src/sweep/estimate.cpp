@@ -10,6 +10,7 @@ namespace mlpsweep {
 namespace {
 
 constexpr double operations_per_second = 5e10;
+constexpr double seconds_per_byte = 5e-10;
 constexpr double seconds_per_row = 5e-9;
 constexpr double seconds_per_epoch = 3e-7;
 
@@ -52,14 +53,20 @@ Estimate estimate(const Config& config, const Job& job) {
                                                  : config.epochs;
   const double samples = 8 * 96 * std::min(points, 1e4);
   const double details =
-      trace == Trace::full ? table_bytes + 16 * real(full.weight_count()) + samples + 1e5 : 0;
+      trace == Trace::full ? table_bytes + 16 * real(full.weight_count()) + 4e4 : 0;
   const double outputs = job.keep.test_outputs ? 16 * (rows - real(train)) * real(full.outputs) : 0;
+  const bool fixed_length = config.patience == 0 && config.tolerance == 0 && kind.uses_rate();
+  const double certain_bytes = sizeof(Run) + details + outputs;
+  const double curve_bytes =
+      points * (sizeof(CurvePoint) + 4) + (trace == Trace::full ? samples : 0);
   return {.epoch_seconds = seconds_per_epoch + seconds_per_row * real(train) +
                            cost.operations / operations_per_second,
+          .setup_seconds = seconds_per_byte * table_bytes * (narrowed ? 1 + real(train) / 20 : 1),
           // Details are held by the worker, by a message and by rank 0.
-          .memory_bytes = problem + value_bytes * net + 3 * details,
-          .file_bytes = sizeof(Run) + points * (sizeof(CurvePoint) + 4) + details + outputs,
-          .fixed_length = config.patience == 0 && config.tolerance == 0 && kind.uses_rate(),
+          .memory_bytes = problem + value_bytes * net + 3 * (details + curve_bytes),
+          .least_file_bytes = certain_bytes + (fixed_length ? curve_bytes : 0),
+          .file_bytes = certain_bytes + curve_bytes,
+          .fixed_length = fixed_length,
           .shares_by_seed = reduced || source.dataset.is_random()};
 }
 

@@ -13,8 +13,6 @@
 namespace mlpsweep {
 namespace {
 
-constexpr double bytes_per_listed_unit = 150;  // On rank 0, at the peak.
-
 // Runs `action`, and puts the setting's place before any complaint.
 template <class Action>
 void about(std::string_view name, const Settings& settings, Problems& problems, Action action) {

@@ -16,6 +16,9 @@ double memory_limit();
 // An environment variable; empty if it is not set.
 std::string environment(const char* name);
 
+std::string host_name();
+std::string utc_now();  // ISO 8601.
+
 class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }

@@ -6,7 +6,7 @@ namespace mlpsweep {
 
 struct Field {
   std::string_view name;
-  std::string_view description;
+  std::string_view description{};
   bool coded = false;  // An enum that a file holds as an HDF5 enum rather than as text.
 };
 

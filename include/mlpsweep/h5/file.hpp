@@ -67,7 +67,9 @@ class Dataset : public Object {
 
   std::vector<size_t> shape() const;
   size_t rows() const;
+  size_t stored_rows() const;  // The same, but throws if the file is too short to hold them.
   bool is_numeric() const;
+  bool is_whole() const;
 
   // Whole rows, from row `first`, until `values` is full. HDF5 converts between numeric types.
   template <class T>
@@ -115,7 +117,6 @@ class File : public Group {
   // reader block the writer.
   static File open(const std::string& path);
   static File create(const std::string& path);  // Fails if the path exists.
-  static File in_memory();
 
   // Reports a failure to write what was still buffered. Everything in the file must be closed.
   void close();

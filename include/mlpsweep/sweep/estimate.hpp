@@ -7,7 +7,9 @@ namespace mlpsweep {
 // A unit's size, worked out from its shape before anything has run.
 struct Estimate {
   double epoch_seconds = 0;  // On a fast core: good for ratios, and a floor for the truth.
+  double setup_seconds = 0;  // To prepare its problem.
   double memory_bytes = 0;
+  double least_file_bytes = 0;
   double file_bytes = 0;        // If it runs to its epoch limit.
   bool fixed_length = false;    // No rule but divergence can stop it early.
   bool shares_by_seed = false;  // Its set-up is costly and serves one seed only.

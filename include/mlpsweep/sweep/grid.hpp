@@ -9,6 +9,7 @@ namespace mlpsweep {
 
 inline constexpr size_t most_configs = 1'000'000;
 inline constexpr size_t most_units = 1'000'000'000;
+inline constexpr double bytes_per_listed_unit = 150;  // On rank 0, at the peak.
 
 // Calls declare(setting, member) for every setting, with the title of its section first.
 void all_settings(auto&& section, auto&& declare) {

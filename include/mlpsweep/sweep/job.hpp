@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct Unit {
   std::int32_t split = -1;
   std::int32_t fold = -1;
   std::int32_t seed = 0;
+
+  auto operator<=>(const Unit&) const = default;
 };
 
 // What a unit should leave beside its row of /runs.

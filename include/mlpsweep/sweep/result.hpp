@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "mlpsweep/sweep/job.hpp"
 #include "mlpsweep/train/trace.hpp"
 #include "mlpsweep/train/trainer.hpp"
 
@@ -39,6 +40,8 @@ struct Run {
   double seconds = 0;
   std::int32_t rank = 0;
   std::int32_t launch = 0;
+
+  Unit unit() const { return {config, split, fold, seed}; }
 
   static void fields(auto&& field) {
     field(Field{"id", "A digest of the config, split, fold and seed."}, &Run::id);

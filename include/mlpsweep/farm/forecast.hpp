@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "mlpsweep/sweep/job.hpp"
+
+namespace mlpsweep {
+
+// What is known of a config's units before a round begins.
+struct Weight {
+  double size = 0;  // Estimated seconds, should a unit run to its epoch limit.
+  double setup_seconds = 0;
+  bool fixed_length = false;
+  double seen_seconds = NAN;  // Their mean time in earlier launches.
+  std::uint64_t family = 0;   // Configs of one family share a problem for each split and fold,
+  bool by_seed = false;       // or for each seed too.
+};
+
+// `slowness` is this machine's measured time over the estimate.
+std::vector<Weight> weigh(const Job& job, std::span<const double> seen_seconds = {},
+                          double slowness = 1);
+
+// How long units will take: their config's mean so far or, until it has one, its size times the
+// ratio that the other configs have shown.
+class Forecast {
+ public:
+  Forecast(std::vector<Weight> weights, std::span<const Unit> units);
+
+  void record(const Unit& unit, double seconds);
+
+  const Weight& weight(const Unit& unit) const {
+    return weights_[static_cast<size_t>(unit.config)];
+  }
+  double seconds(const Unit& unit) const;
+  // Whether that rests on more than a guess at when training will stop.
+  bool is_firm(const Unit& unit) const;
+
+  size_t units_left() const { return units_left_; }
+  size_t units_left(const Unit& unit) const {
+    return tallies_[static_cast<size_t>(unit.config)].left;
+  }
+  double seconds_left() const;  // Summed over the units left.
+
+ private:
+  struct Tally {
+    size_t left = 0;
+    double count = 0;
+    double mean = 0;
+  };
+
+  void observe(size_t config, double seconds);
+  double ratio() const { return seen_size_ > 0 ? seen_seconds_ / seen_size_ : 1; }
+
+  std::vector<Weight> weights_;
+  std::vector<Tally> tallies_;
+  size_t units_left_;
+  double known_seconds_left_ = 0;
+  double unknown_size_left_ = 0;
+  double seen_seconds_ = 0;
+  double seen_size_ = 0;
+};
+
+}  // namespace mlpsweep

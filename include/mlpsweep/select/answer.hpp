@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mlpsweep/model/model.hpp"
+#include "mlpsweep/sweep/result.hpp"
+
+namespace mlpsweep {
+
+// The one row of /selection, and the keys of `tune --json`. An error is the share misclassified,
+// or the RMSE in the target's units.
+struct Selection {
+  std::string data;
+  Task task = Task::classify;
+  std::int64_t rows = 0;
+  std::int64_t config_id = 0;
+  std::int32_t hidden = 0;
+  double rate = NAN;
+  std::string trainer;
+  std::string flags;
+  std::int32_t refit_epochs = 0;
+  double error = NAN;
+  double error_low = NAN;
+  double error_high = NAN;
+  double uncorrected_error = NAN;
+  double balanced_accuracy = NAN;
+  double r_squared = NAN;
+  double seed_sd = NAN;
+  double split_sd = NAN;
+  std::int32_t smallest_hidden = 0;
+  double smallest_rate = NAN;
+  double smallest_error = NAN;
+  double baseline_error = NAN;
+  double linear_error = NAN;
+  std::int32_t rule_hidden = 0;
+  double rule_rate = NAN;
+  double rule_error = NAN;
+  bool learnt = false;
+  bool beats_linear = false;
+  bool beats_rule = false;
+  std::string at_bound;
+  std::int32_t configs = 0;
+  std::int64_t units = 0;
+  std::int32_t rounds = 0;
+
+  static void fields(auto&& field) {
+    using S = Selection;
+    field(Field{"data", "The table's path."}, &S::data);
+    field(Field{"task", "classify or regress."}, &S::task);
+    field(Field{"rows", "Rows that were scored."}, &S::rows);
+    field(Field{"config_id", "The recommended config's id in /configs."}, &S::config_id);
+    field(Field{"hidden", "The recommended width."}, &S::hidden);
+    field(Field{"rate", "The recommended effective rate."}, &S::rate);
+    field(Field{"trainer", "The trainer that they belong to."}, &S::trainer);
+    field(Field{"flags", "The recommended config, as flags for `mlpsweep run`."}, &S::flags);
+    field(Field{"refit_epochs", "Epochs of the stored net, which trained on every row."},
+          &S::refit_epochs);
+    field(Field{"error", "To expect on new data, corrected for selection."}, &S::error);
+    field(Field{"error_low", "The lower end of its 95% interval."}, &S::error_low);
+    field(Field{"error_high", "The upper end of its 95% interval."}, &S::error_high);
+    field(Field{"uncorrected_error", "The winner's own out-of-fold error."}, &S::uncorrected_error);
+    field(Field{"balanced_accuracy", "The mean of the classes' recalls, corrected for selection."},
+          &S::balanced_accuracy);
+    field(Field{"r_squared", "The share of variance explained, corrected for selection."},
+          &S::r_squared);
+    field(Field{"seed_sd", "Spread of the winner's error over initial weights."}, &S::seed_sd);
+    field(Field{"split_sd", "Its further spread over shuffles of the folds."}, &S::split_sd);
+    field(Field{"smallest_hidden", "The least width within one standard error of the winner."},
+          &S::smallest_hidden);
+    field(Field{"smallest_rate", "Its effective rate."}, &S::smallest_rate);
+    field(Field{"smallest_error", "Its out-of-fold error."}, &S::smallest_error);
+    field(Field{"baseline_error", "Of always guessing the commonest class, or the mean."},
+          &S::baseline_error);
+    field(Field{"linear_error", "Of a linear model with tuned decay, corrected for selection."},
+          &S::linear_error);
+    field(Field{"rule_hidden", "Shibata and Ikeda's width, sqrt(inputs x outputs)."},
+          &S::rule_hidden);
+    field(Field{"rule_rate", "Their rate, 32 / hidden."}, &S::rule_rate);
+    field(Field{"rule_error", "The out-of-fold error of their net."}, &S::rule_error);
+    field(Field{"learnt", "Whether the nets clearly beat guessing."}, &S::learnt);
+    field(Field{"beats_linear", "Whether they clearly beat the linear model."}, &S::beats_linear);
+    field(Field{"beats_rule", "Whether they clearly beat the rule's net."}, &S::beats_rule);
+    field(Field{"at_bound", "Settings whose best value lies on the search's bound."}, &S::at_bound);
+    field(Field{"configs", "Configs tried."}, &S::configs);
+    field(Field{"units", "Nets trained."}, &S::units);
+    field(Field{"rounds", "Of the search."}, &S::rounds);
+  }
+};
+
+// What `tune` adds to a results file: /selection, /predictions and /model.
+struct Answer {
+  Selection selection;
+  std::vector<Array> predictions;
+  Model model;
+};
+
+}  // namespace mlpsweep

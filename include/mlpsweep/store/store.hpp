@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "mlpsweep/base/machine.hpp"
+#include "mlpsweep/store/output.hpp"
+
+namespace mlpsweep {
+
+// Takes one launch's results as they come, and decides when to save and when to merge them.
+class Store {
+ public:
+  // The job may gain configs meanwhile.
+  Store(Output& output, const Job& job, Launch launch);
+
+  const Launch& launch() const { return launch_; }
+  void plan(size_t units) { launch_.units_planned += static_cast<std::int64_t>(units); }
+
+  void add(Result result);
+
+  // Writes a part if a second has passed or much is waiting. It may be called from a tick.
+  void save_if_due();
+  void save();
+
+  // Merges, if parts are many or that would cost little of the time that has passed.
+  void tidy(const Tick& tick);
+  double expected_merge_seconds() const;
+
+  // Leaves the one file. If nothing is new, it leaves that file as it was.
+  void finish(const std::optional<Answer>& answer = {});
+
+ private:
+  void write_waiting(const h5::File& file, const std::optional<Answer>& answer);
+  void merge_all(const std::optional<Answer>& answer, const Tick& tick);
+
+  Output& output_;
+  const Job& job_;
+  Launch launch_;
+  Stopwatch since_start_;
+  Stopwatch since_save_;
+  Stopwatch since_merge_;
+  std::vector<Result> waiting_;
+  size_t waiting_bytes_ = 0;
+  bool has_file_;
+  std::vector<std::vector<std::filesystem::path>> tiers_;  // Parts, by how often they were merged.
+  double bytes_on_disk_;
+  double merge_seconds_per_byte_;
+};
+
+}  // namespace mlpsweep

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "mlpsweep/sweep/job.hpp"
+
+// What a job would cost.
+namespace mlpsweep {
+
+// From the shapes alone.
+struct Footprint {
+  const Config* largest = nullptr;  // In memory.
+  double worker_bytes = 0;
+  double table_bytes = 0;  // Once on each node.
+  double least_file_bytes = 0;
+  double file_bytes = 0;  // If every run reaches its epoch limit.
+};
+
+Footprint footprint(const Job& job, std::span<const Unit> units);
+
+// From a sample of the units, timed on this core.
+struct Timing {
+  size_t sampled = 0;
+  double core_seconds = 0;
+  double most_core_seconds = 0;  // If every run reaches its epoch limit.
+  double longest_unit_seconds = 0;
+  double file_bytes = 0;
+};
+
+Timing time_sample(const Job& job, std::span<const Unit> units, double budget_seconds);
+
+// This machine's time for the job's largest unit, over the estimate. It is 1, and costs nothing, if
+// no unit comes near the time limit.
+double measure_slowness(const Job& job, double time_limit);
+
+}  // namespace mlpsweep

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "mlpsweep/sweep/grid.hpp"
+#include "mlpsweep/sweep/result.hpp"
+
+namespace mlpsweep {
+
+// A stored unit, ready to run again with its full trace.
+struct Replay {
+  Sweep sweep;
+  Unit unit;
+  Run stored;
+};
+
+// `moved_data` is where its table is now, if that is not where the file says. Throws InputError.
+Replay find_replay(const std::string& results, std::int64_t id, const std::string& moved_data);
+
+}  // namespace mlpsweep

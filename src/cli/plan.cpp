@@ -1,0 +1,95 @@
+#include "mlpsweep/study/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "arguments.hpp"
+#include "layout.hpp"
+#include "mlpsweep/base/text.hpp"
+#include "mlpsweep/store/resume.hpp"
+#include "mlpsweep/study/resources.hpp"
+#include "telling.hpp"
+
+namespace mlpsweep::cli {
+namespace {
+
+constexpr double sample_seconds = 2;
+constexpr double program_bytes = 60e6;  // The libraries, MPI's buffers and a part that is waiting.
+
+std::string grid_text(const Job& job) {
+  std::vector<std::pair<std::string_view, std::vector<std::string>>> settings;
+  for (const Config& config : job.configs) {
+    for (size_t i = 0; auto& [name, value] : setting_texts(config)) {
+      if (settings.size() == i) settings.push_back({name, {}});
+      std::vector<std::string>& values = settings[i++].second;
+      if (value.empty() || std::ranges::count(values, value) > 0) continue;
+      if (values.size() <= 16) values.push_back(values.size() < 16 ? std::move(value) : "...");
+    }
+  }
+  Cells rows;
+  for (const auto& [name, values] : settings) {
+    if (!values.empty())
+      rows.push_back({std::string(name), fmt::format("{}", fmt::join(values, ", "))});
+  }
+  return align(rows, 2);
+}
+
+std::string core_time(double seconds) {
+  return fmt::format("{:.2g} core-hours ({} on one core)", seconds / 3600, duration_text(seconds));
+}
+
+std::string cost_text(const Sweep& sweep, std::span<const Unit> units) {
+  const Timing timing = time_sample(sweep.job, units, sample_seconds);
+  const Footprint need = footprint(sweep.job, units);
+  const double rank_bytes = program_bytes + need.worker_bytes * std::max(1, sweep.launch.threads);
+  const double first_bytes =
+      need.table_bytes + bytes_per_listed_unit * static_cast<double>(units.size());
+  Cells rows{
+      {"time", "about " + core_time(timing.core_seconds)},
+      {"",
+       fmt::format("{} if every run reaches its epoch limit", core_time(timing.most_core_seconds))},
+      {"longest unit", "at most about " + duration_text(timing.longest_unit_seconds)},
+      {"memory per rank",
+       fmt::format("{}; {} more on rank 0, and {} once on each node", bytes_text(rank_bytes),
+                   bytes_text(first_bytes), bytes_text(need.table_bytes))},
+      {"file size", fmt::format("about {}, at most {}; twice that while it is written",
+                                bytes_text(timing.file_bytes), bytes_text(need.file_bytes))}};
+  return fmt::format("Estimated from {} on this machine:\n{}",
+                     counted(static_cast<long long>(timing.sampled), "sampled unit"),
+                     align(rows, 2));
+}
+
+Exit plan(Arguments& arguments, Caller& caller) {
+  if (!arguments.files.empty()) read_job_file(arguments.files.front(), arguments.settings);
+  const Sweep sweep = make_sweep(arguments.settings);
+  std::vector<Unit> units = list_units(sweep);
+  choose_threads(caller.cluster, sweep);
+  const auto planned = std::ssize(units);
+  const std::string output = arguments.option(output_option.name);
+  std::vector<Reader> done = open_done(sweep.job, output, sweep.launch.skip);
+  remove_done(sweep.job, done, units);
+  fmt::print("{}\n\n{}\n{} of {}{}\n", describe_data(sweep.job), grid_text(sweep.job),
+             counted(planned, "unit"), counted(std::ssize(sweep.job.configs), "config"),
+             done.empty() ? "" : fmt::format("; {} left to run", with_commas(std::ssize(units))));
+  if (!units.empty()) fmt::print("\n{}", cost_text(sweep, units));
+  return Exit::done;
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {.name = "plan",
+          .usage = "[JOB.ini] [--key value]... [-o RESULTS.h5]",
+          .about = "Show what `run` would do, and estimate its time, memory and file size.",
+          .examples =
+              "mlpsweep plan jobs/wang.ini\nmlpsweep plan --data jobs/data/wine.csv --hidden "
+              "2..64x2 --seeds 1000",
+          .most_files = 1,
+          .options = {{output_option.name, "FILE",
+                       "Count only the units that this results file lacks. It is not changed."}},
+          .settings = Takes::all,
+          .run = plan};
+}
+
+}  // namespace mlpsweep::cli

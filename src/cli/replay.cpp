@@ -1,0 +1,52 @@
+#include "mlpsweep/study/replay.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "telling.hpp"
+
+namespace mlpsweep::cli {
+namespace {
+
+std::int64_t parse_id(const std::string& text) {
+  std::int64_t id = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), id);
+  if (error == std::errc{} && end == text.data() + text.size()) return id;
+  throw InputError(fmt::format("--id: \"{}\" is not a whole number from /runs/id", text));
+}
+
+Exit replay(Arguments& arguments, Caller& caller) {
+  Replay found = find_replay(arguments.files.front(), parse_id(arguments.option("id")),
+                             arguments.option("data"));
+  Study study(caller, found.sweep, arguments.option(output_option.name));
+  study.run({found.unit}, [&](const Result& result) {
+    const Run& run = result.run;
+    const bool same_loss = run.train_loss == found.stored.train_loss ||
+                           (std::isnan(run.train_loss) && std::isnan(found.stored.train_loss));
+    fmt::print("{}, seed {}: {} after {} epochs, {}\n", short_name(found.sweep.job.configs.front()),
+               run.seed, name_of(run.stop), run.epochs,
+               same_loss && run.epochs == found.stored.epochs
+                   ? "exactly as stored"
+                   : "not as stored: another build or CPU rounds differently");
+  });
+  return conclude(study.finish(), caller);
+}
+
+}  // namespace
+
+Command replay_command() {
+  return {.name = "replay",
+          .usage = "RESULTS.h5 --id ID -o ONE.h5",
+          .about = "Run one stored unit again, with trace = full.",
+          .examples = "mlpsweep replay iris.h5 --id 4182736450192837465 -o one.h5",
+          .least_files = 1,
+          .most_files = 1,
+          .options = {{"id", "ID", "The unit's entry in /runs/id.", true},
+                      output_option,
+                      {"data", "FILE", "Where the unit's table is now, if it has moved."}},
+          .trains = true,
+          .run = replay};
+}
+
+}  // namespace mlpsweep::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "command.hpp"
+
+// What the commands that train say before and after.
+namespace mlpsweep::cli {
+
+std::string describe_data(const Job& job);
+
+// "hidden 8, rate 0.01": the settings that a user needs to tell this config from its neighbours.
+std::string short_name(const Config& config);
+
+// Says how the launch went and, if work is left, how to go on.
+Exit conclude(const Outcome& outcome, const Caller& caller);
+
+}  // namespace mlpsweep::cli

@@ -1,0 +1,168 @@
+#include "mlpsweep/store/reader.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "answer_groups.hpp"
+#include "arrays.hpp"
+#include "mlpsweep/h5/records.hpp"
+#include "parts.hpp"
+
+namespace mlpsweep {
+namespace {
+
+template <class Read>
+auto reading(const std::string& path, Read read) {
+  try {
+    return read();
+  } catch (const std::runtime_error& error) {
+    throw InputError(
+        fmt::format("{}: this results file is damaged or cut short ({})", path, error.what()));
+  }
+}
+
+h5::File open_checked(const std::string& path) {
+  if (!std::ifstream(path)) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
+  if (!h5::is_hdf5(path)) throw InputError(fmt::format("{}: not an mlpsweep results file", path));
+  h5::File file = reading(path, [&] { return h5::File::open(path); });
+  const std::int32_t version = reading(path, [&] {
+    return file.has_attribute("format_version") && file.has("runs")
+               ? file.attribute<std::int32_t>("format_version")
+               : 0;
+  });
+  if (version < 1)
+    throw InputError(fmt::format("{}: an HDF5 file, but not an mlpsweep results file", path));
+  if (version > format_version) {
+    throw InputError(
+        fmt::format("{}: has format {}, and this mlpsweep reads format {}; use a newer one", path,
+                    version, format_version));
+  }
+  return file;
+}
+
+void check_row(std::int64_t row, size_t rows) {
+  if (static_cast<size_t>(row) >= rows) throw h5::Error("a row that does not exist is referred to");
+}
+
+// A later version may add settings within one format. Rewriting its file would drop them.
+void check_known_settings(const std::string& path, const h5::Group& configs) {
+  std::vector<std::string> unknown = reading(path, [&] { return configs.names(); });
+  std::erase(unknown, "row");
+  Config::fields(
+      [&](const Field& field, auto) { std::erase(unknown, h5::column_name(field.name)); });
+  if (!unknown.empty()) {
+    throw InputError(fmt::format("{}: has a setting, {}, that this mlpsweep lacks; use a newer one",
+                                 path, unknown.front()));
+  }
+}
+
+}  // namespace
+
+struct Reader::Tables {
+  explicit Tables(h5::File opened) : file(std::move(opened)) {}
+
+  h5::File file;
+  h5::TableReader<Entry> entries{file, "runs"};
+  h5::TableReader<Run> runs{file, "runs"};
+  h5::TableReader<CurvePoint> traces{file, "traces"};
+  h5::TableReader<TestOutput> outputs{file, "outputs"};
+};
+
+Reader::Reader(const std::string& path) : path_(path) {
+  h5::File file = open_checked(path);
+  check_known_settings(path, reading(path, [&] { return file.group("configs"); }));
+  reading(path, [&] {
+    catalog_ = {h5::read_table<Dataset>(file, "datasets"), h5::read_table<Config>(file, "configs"),
+                h5::read_table<Launch>(file, "launches")};
+    for (const Config& config : catalog_.configs)
+      check_row(config.dataset, catalog_.datasets.size());
+    tables_ = std::make_unique<Tables>(std::move(file));
+  });
+}
+
+Reader::Reader(Reader&&) noexcept = default;
+Reader& Reader::operator=(Reader&&) noexcept = default;
+Reader::~Reader() = default;
+
+size_t Reader::size() const { return tables_->runs.size(); }
+
+Entry Reader::entry(size_t row) {
+  return reading(path_, [&] {
+    const Entry& entry = tables_->entries.at(row);
+    check_row(entry.config, catalog_.configs.size());
+    check_row(entry.trace_length, tables_->traces.size() + 1);
+    check_row(entry.output_length, tables_->outputs.size() + 1);
+    return entry;
+  });
+}
+
+Run Reader::run(size_t row) {
+  return reading(path_, [&] {
+    const Run& run = tables_->runs.at(row);
+    check_row(run.config, catalog_.configs.size());
+    check_row(run.launch, catalog_.launches.size());
+    return run;
+  });
+}
+
+std::vector<CurvePoint> Reader::curve(const Run& run) {
+  return reading(path_, [&] {
+    std::vector<CurvePoint> points(static_cast<size_t>(run.trace_length));
+    for (size_t i = 0; i < points.size(); ++i)
+      points[i] = tables_->traces.at(static_cast<size_t>(run.trace_start) + i);
+    return points;
+  });
+}
+
+std::vector<double> Reader::test_outputs(const Run& run) {
+  return reading(path_, [&] {
+    std::vector<double> values(static_cast<size_t>(run.output_length));
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = tables_->outputs.at(static_cast<size_t>(run.output_start) + i).value;
+    return values;
+  });
+}
+
+std::vector<Array> Reader::details(const Run& run) {
+  if (run.trace != Trace::full) return {};
+  return reading(
+      path_, [&] { return read_arrays(tables_->file.group(fmt::format("details/{}", run.id))); });
+}
+
+std::vector<Summary> Reader::summary() const {
+  return reading(path_, [&] {
+    std::vector<Summary> rows = h5::read_table<Summary>(tables_->file, "summary");
+    if (rows.size() != catalog_.configs.size()) throw h5::Error("/summary does not match /configs");
+    return rows;
+  });
+}
+
+std::optional<Answer> Reader::answer() const {
+  return reading(path_, [&] { return read_answer(tables_->file); });
+}
+
+// A job publishes a merged file before it deletes the inputs. So if every part that was listed
+// opens, and the results file is opened after them, nothing that was saved by then is missed.
+std::vector<Reader> open_results(const std::string& path) {
+  for (;;) {
+    std::vector<Reader> readers;
+    bool vanished = false;
+    for (const std::filesystem::path& part : list_parts(path)) {
+      try {
+        if (is_sound(part)) readers.emplace_back(part);
+      } catch (const InputError&) {
+        if (exists(part)) throw;
+      }
+      vanished = vanished || !exists(part);
+    }
+    if (vanished) continue;
+    if (readers.empty() || std::filesystem::exists(path)) readers.emplace(readers.begin(), path);
+    return readers;
+  }
+}
+
+}  // namespace mlpsweep

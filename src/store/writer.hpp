@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "mlpsweep/h5/records.hpp"
+#include "mlpsweep/select/answer.hpp"
+#include "mlpsweep/select/summary.hpp"
+#include "mlpsweep/store/catalog.hpp"
+
+namespace mlpsweep {
+
+// Datasets are contiguous, so their lengths come first.
+struct Extent {
+  size_t runs = 0;
+  size_t curve_points = 0;
+  size_t test_outputs = 0;
+};
+
+// Fills a new file. It takes results in the order of their units, numbered as in the catalog.
+class Writer {
+ public:
+  Writer(const h5::File& file, const Catalog& catalog, const Extent& extent);
+
+  void add(const Result& result);
+  void finish(const std::optional<Answer>& answer);
+
+ private:
+  const h5::File& file_;
+  h5::TableWriter<Run> runs_;
+  h5::TableWriter<CurvePoint> traces_;
+  std::optional<h5::TableWriter<TestOutput>> outputs_;
+  std::optional<h5::Group> details_;
+  Summariser summariser_;
+};
+
+}  // namespace mlpsweep
