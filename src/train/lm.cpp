@@ -41,6 +41,8 @@ class LevenbergMarquardt final : public Trainer<T> {
       totals.loss = tried.totals.loss;
       return {totals};
     }
+    // So that net_changes() sees the last epoch's neurons, and not a rejected trial's.
+    objective_.evaluate(weights_.data(), no_more_work);
     return {.refusal = Stop::damping_limit};
   }
 

@@ -39,11 +39,7 @@ void try_numbers(std::string_view key, const std::string& text) {
 
 void try_split(const std::string& text) {
   const std::string spelling = SplitPlan::parse(text).text();
-  try {
-    require(SplitPlan::parse(spelling).text() == spelling);
-  } catch (const InputError&) {
-    std::abort();  // Workers parse the stored spelling, where no one can mend it.
-  }
+  require(SplitPlan::parse(spelling).text() == spelling);
   small_sweep("split", text);
 }
 

@@ -1,0 +1,216 @@
+"""The methods of docs/methods.md in plain NumPy. Each trainer yields an Epoch at a time.
+
+Weights are one flat vector: each layer's matrix (outputs x inputs), then its biases.
+"""
+
+from dataclasses import dataclass
+from itertools import count, pairwise
+
+import numpy as np
+from scipy.special import expit, log_softmax, softmax
+
+# Each function of a net input, and its slope as a function of its value.
+ACTIVATIONS = {
+    "logistic": (expit, lambda y: y * (1 - y)),
+    "symmetric": (lambda u: expit(u) - 0.5, lambda y: 0.25 - y**2),
+    "tanh": (np.tanh, lambda y: 1 - y**2),
+    "relu": (lambda u: np.maximum(u, 0), lambda y: y > 0),
+    "linear": (lambda u: u, np.ones_like),
+    "softmax": (lambda u: softmax(u, axis=1), np.ones_like),
+}
+
+
+@dataclass
+class Rows:
+    x: np.ndarray
+    t: np.ndarray
+    weight: np.ndarray  # A column.
+
+    def __getitem__(self, which):
+        return Rows(self.x[which], self.t[which], self.weight[which])
+
+    def __len__(self):
+        return len(self.x)
+
+
+@dataclass
+class Epoch:
+    w: np.ndarray
+    loss: float
+    deltas: np.ndarray  # Each layer's largest.
+    net_changes: list
+
+
+def flatten(layers):
+    return np.concatenate([np.ravel(part) for layer in layers for part in layer])
+
+
+class Net:
+    def __init__(self, widths, activation, output):
+        self.shapes = [(outputs, inputs) for inputs, outputs in pairwise(widths)]
+        self.kinds = [activation] * (len(widths) - 2) + [output]
+        self.is_weight = self.spread([(1, 0)] * len(self.shapes))
+
+    def spread(self, values):
+        """A flat vector from one value for each layer's weights and one for its biases."""
+        pairs = zip(self.shapes, values, strict=True)
+        return flatten((np.full(shape, w), np.full(shape[0], b)) for shape, (w, b) in pairs)
+
+    def layers(self, w):
+        result = []
+        for outputs, inputs in self.shapes:
+            matrix, biases, w = np.split(w, [outputs * inputs, outputs * (inputs + 1)])
+            result.append((matrix.reshape(outputs, inputs), biases))
+        return result
+
+    def forward(self, w, x):
+        """The inputs, then each layer's outputs."""
+        values = [x]
+        for (matrix, biases), kind in zip(self.layers(w), self.kinds, strict=True):
+            values.append(ACTIVATIONS[kind][0](values[-1] @ matrix.T + biases))
+        return values
+
+    def loss(self, w, rows):
+        *_, h, y = self.forward(w, rows.x)
+        if self.kinds[-1] != "softmax":
+            return np.sum(rows.weight * (y - rows.t) ** 2) / 2 / len(rows)
+        matrix, biases = self.layers(w)[-1]
+        return -np.sum(rows.weight * rows.t * log_softmax(h @ matrix.T + biases, axis=1)) / len(
+            rows
+        )
+
+    def backward(self, w, values, errors):
+        deltas = []
+        for index, (matrix, _) in reversed(list(enumerate(self.layers(w)))):
+            deltas.insert(0, errors * ACTIVATIONS[self.kinds[index]][1](values[index + 1]))
+            errors = deltas[0] @ matrix
+        return deltas
+
+    def gradient(self, w, rows):
+        """Of the mean loss; and each layer's largest delta."""
+        values = self.forward(w, rows.x)
+        deltas = self.backward(w, values, rows.weight * (values[-1] - rows.t))
+        sums = flatten((d.T @ h, d.sum(0)) for d, h in zip(deltas, values, strict=False))
+        return sums / len(rows), np.array([abs(d).max() for d in deltas])
+
+    def jacobian(self, w, x):
+        """rows x outputs x weights"""
+        values = self.forward(w, x)
+        by_output = []
+        for one_output in np.eye(self.shapes[-1][0]):
+            parts = []
+            for d, h in zip(self.backward(w, values, one_output), values, strict=False):
+                parts += [np.einsum("rj,ri->rji", d, h).reshape(len(x), -1), d]
+            by_output.append(np.hstack(parts))
+        return np.stack(by_output, axis=1)
+
+    def net_changes(self, step, w, x):
+        """With each layer's inputs held as `w` gives them, over the last block of 128 rows."""
+        values = self.forward(w, x[(len(x) - 1) // 128 * 128 :])
+        return [
+            abs(h @ m.T + b).max() for (m, b), h in zip(self.layers(step), values, strict=False)
+        ]
+
+
+def rates_of(net, config):
+    rate = config.rate / max(config.hidden, 1) ** config.rate_exponent
+    r = config.hidden / config.base_width if config.parametrization == "mup" else 1
+    first, deep = (r, 1) if config.trainer == "sgd" else (1, 1 / r)
+    hidden = [(deep if layer else first, first) for layer in range(config.layers)]
+    return rate * net.spread([*np.multiply(hidden, config.hidden_rate_factor), (1 / r, 1)])
+
+
+def in_batches(net, w, rows, config, step_for):
+    size = config.batch or len(rows)
+    while True:
+        loss, largest = 0, 0
+        for first in range(0, len(rows), size):
+            batch = rows[first : first + size]
+            loss += net.loss(w, batch) * len(batch) / len(rows)
+            gradient, deltas = net.gradient(w, batch)
+            largest = np.maximum(largest, deltas)
+            step = step_for(gradient + config.decay * net.is_weight * w)
+            before, w = w, w + step
+        yield Epoch(w, loss, largest, net.net_changes(step, before, batch.x))
+
+
+def sgd(net, w, rows, config):
+    rates, velocity = rates_of(net, config), 0
+
+    def step_for(g):
+        nonlocal velocity
+        velocity = config.momentum * velocity - rates * g
+        return velocity
+
+    return in_batches(net, w, rows, config, step_for)
+
+
+def adam(net, w, rows, config):
+    rates, m, v, steps = rates_of(net, config), 0, 0, count(1)
+
+    def step_for(g):
+        nonlocal m, v
+        t, m, v = next(steps), 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
+        return -rates * (m / (1 - 0.9**t)) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
+
+    return in_batches(net, w, rows, config, step_for)
+
+
+def objective(net, w, rows, decay):
+    """F = e'e / N with its penalty, F's gradient, and each layer's largest delta."""
+    factor, decayed = 2 / rows.t.shape[1], net.is_weight * w
+    gradient, deltas = net.gradient(w, rows)
+    f = factor * (net.loss(w, rows) + decay / 2 * decayed @ decayed)
+    return f, factor * (gradient + decay * decayed), deltas
+
+
+def gdx(net, w, rows, config):
+    a, m = 0.01, 0.9
+    f, g, deltas = objective(net, w, rows, config.decay)
+    d = -a * g
+    while np.linalg.norm(g) >= 1e-5:
+        d = m * d - (1 - m) * a * g
+        tried = objective(net, w + d, rows, config.decay)
+        if np.isfinite(tried[0]) and tried[0] <= 1.04 * f:
+            a *= 1.05 if tried[0] < f else 1
+            step, w, (f, g, deltas) = d, w + d, tried
+        else:
+            a *= 0.7
+            step, d = 0 * d, -a * g
+        yield Epoch(w, net.loss(w, rows), deltas, net.net_changes(step, w, rows.x))
+
+
+def lm(net, w, rows, config):
+    mu, root, penalty = 1e-3, np.sqrt(rows.weight), len(rows) * config.decay * net.is_weight
+    while True:
+        f, g, deltas = objective(net, w, rows, config.decay)
+        if np.linalg.norm(g) < 1e-7:
+            return
+        j = (root[..., None] * net.jacobian(w, rows.x)).reshape(-1, len(w))
+        e = (root * (rows.t - net.forward(w, rows.x)[-1])).ravel()
+        while True:
+            d = np.linalg.solve(j.T @ j + np.diag(mu + penalty), j.T @ e - penalty * w)
+            if objective(net, w + d, rows, config.decay)[0] < f:
+                break
+            mu *= 10
+            if mu > 1e10:
+                return
+        w, mu = w + d, max(mu * 0.1, 1e-20)
+        yield Epoch(w, net.loss(w, rows), deltas, net.net_changes(d, w, rows.x))
+
+
+def train(net, w, rows, validation, config):
+    """Every epoch, the number of the one whose weights are kept, and those weights."""
+    trainer = {"sgd": sgd, "adam": adam, "gdx": gdx, "lm": lm}[config.trainer]
+    epochs, best, best_w, rises = [], 0, w, 0
+    for number, epoch in zip(
+        range(1, config.epochs + 1), trainer(net, w, rows, config), strict=False
+    ):
+        epochs.append(epoch)
+        if not config.patience or net.loss(epoch.w, validation) < net.loss(best_w, validation):
+            best, best_w, rises = number, epoch.w, 0
+        elif net.loss(epoch.w, validation) > net.loss(best_w, validation):
+            rises += 1
+            if rises == config.patience:
+                break
+    return epochs, best, best_w
