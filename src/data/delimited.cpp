@@ -29,7 +29,7 @@ class DelimitedRows : public TextRows {
            count_lines(file_->window()) < fewest_sampled_lines) {
       file_->widen();
     }
-    choose_separator(options.separator);
+    choose_separator(options.separator, expected);
     const std::vector<Record> records =
         sample_records(file_->window(), file_->is_whole(), separator_);
     if (records.empty() && !file_->is_whole()) file_->widen();  // Refuses the overlong row.
@@ -43,6 +43,7 @@ class DelimitedRows : public TextRows {
   std::span<const std::string_view> next() override {
     const size_t width = heading_.names.size();
     while (take_record()) {
+      if (record_.cells.empty() && width == 1) record_.cells.emplace_back();
       if (record_.cells.empty()) continue;
       if (!record_.fits(width)) {
         pass_misfit();
@@ -57,7 +58,7 @@ class DelimitedRows : public TextRows {
   }
 
  private:
-  void choose_separator(std::string_view option) {
+  void choose_separator(std::string_view option, const Expected& expected) {
     const std::string_view text = file_->window();
     const std::string_view first = text.substr(0, text.find_first_of("\r\n"));
     const size_t quotes = first.starts_with('"') ? 1 : 0;
@@ -66,6 +67,8 @@ class DelimitedRows : public TextRows {
       separator_ = first[quotes + 4];
       std::string_view line;
       file_->take_line(line);
+    } else if (expected.names.size() == 1 && expected.names.contains(folded(first))) {
+      separator_ = '\t';  // A lone column, whose cells may hold blanks and commas.
     } else if (option.empty()) {
       separator_ = guess_separator(text, file_->is_whole());
     }
@@ -86,6 +89,7 @@ class DelimitedRows : public TextRows {
              "--header false");
     }
     heading_.has_header = start.has_header;
+    heading_.empty_columns = start.empty_columns;
     if (!start.has_header) {
       for (size_t i = 1; i <= start.width; ++i) heading_.names.push_back(std::to_string(i));
       return start.record;

@@ -40,7 +40,8 @@ Fit try_separator(std::string_view text, bool is_whole, char separator) {
   double cells = 0;
   for (const Record& record : records) {
     if (record.cells.size() != fit.width || record.has_open_quote) continue;
-    fit.records += 1 / static_cast<double>(records.size());
+    // Text after a closing quote is rare, unless the true separator is among it.
+    fit.records += (record.has_text_after_quote ? 0.25 : 1) / static_cast<double>(records.size());
     for (const auto cell : std::span(record.cells).first(std::min(fit.width, cells_per_record))) {
       ++cells;
       if (is_number_in_any_style(cell)) {

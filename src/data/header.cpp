@@ -199,7 +199,7 @@ std::optional<size_t> find_names(const Sample& sample, std::span<const Record> r
     ++judged;
     const Likeness like = sample.compare(*cells, i, expected);
     if (!like.is_names()) {
-      if (is_row && (best || records[i].filled() > 2 || cells->size() < 3)) break;
+      if (is_row && (records[i].filled() > 2 || cells->size() < 3)) break;
       continue;
     }
     const bool replaces_comment =
@@ -252,6 +252,7 @@ Start find_start(std::span<const Record> records, char separator, std::optional<
   while (start.width > 1 && (*cells)[start.width - 1].empty() &&
          sample.is_empty(start.width - 1, start.record)) {
     --start.width;
+    ++start.empty_columns;
   }
   if (start.has_header) {
     start.names.assign(cells->begin(), cells->begin() + static_cast<std::ptrdiff_t>(start.width));

@@ -21,6 +21,7 @@ struct Expected {
 struct Start {
   std::size_t record = 0;  // The header, or else the first row. Titles lie before it.
   std::size_t width = 0;
+  std::size_t empty_columns = 0;  // Beyond that width.
   bool has_header = false;
   bool is_doubtful = false;        // That record may as well be a header as a row.
   std::vector<std::string> names;  // The header's cells, one for each column.

@@ -15,8 +15,8 @@ constexpr size_t most_guessed_levels = 250;
 constexpr size_t fewest_groups = 5;
 constexpr size_t fewest_unnamed_groups = 10;
 
-// What a column's name suggests. It only ever lowers the evidence that the values must give.
-enum class Hint { nothing, date, code, individual, row_names };
+// What a column's name suggests. It only changes how much evidence the values must give.
+enum class Hint { nothing, quantity, date, code, individual, row_names };
 
 Hint hint_of(const Sheet& sheet, size_t column) {
   const std::string& name = sheet.columns[column].name;
@@ -29,6 +29,7 @@ Hint hint_of(const Sheet& sheet, size_t column) {
     return Hint::row_names;
   }
   if (is(words.back(), {"date", "timestamp", "datetime"}) || words[0] == "date") return Hint::date;
+  if (words.size() == 1 && is(words[0], {"year", "age", "dose"})) return Hint::quantity;
   const bool is_id = is(words.back(), {"id", "uid", "uuid", "identifier"}) || words[0] == "id";
   const bool is_number = is(words.back(), {"no", "nr", "num", "number", "code", "key", "name"});
   if (is(words[0], {"subject", "subj", "patient", "participant", "sample", "specimen", "person",
@@ -61,6 +62,7 @@ struct Pattern {
   bool is_sorted() const { return rises == 0 || falls == 0; }
   bool is_in_runs() const { return rises + falls + 1 == distinct; }
   bool is_dense() const { return 2 * neighbours >= distinct; }
+  bool is_small() const { return filled <= 5 * distinct; }
   bool mostly_repeats() const { return 5 * repeated >= 4 * distinct; }
 };
 
@@ -123,13 +125,14 @@ bool is_named_identifier(const Pattern& pattern, Hint hint) {
   if (hint == Hint::individual) return pattern.distinct >= fewest_groups;
   // A code with few values, such as store_id, describes its rows.
   return hint == Hint::code && pattern.distinct >= fewest_groups &&
-         (pattern.distinct > most_guessed_levels / 10 || pattern.filled <= 5 * pattern.distinct);
+         (pattern.distinct > most_guessed_levels / 10 || pattern.is_small());
 }
 
 Verdict judge_unique(const Pattern& pattern, Answers answers) {
   const size_t steps = pattern.filled - 1;
-  if (pattern.is_sorted() &&
-      (pattern.unit_steps == steps || (pattern.filled >= 20 && 2 * pattern.unit_steps >= steps))) {
+  // Filtering leaves gaps. The fewer the rows, the more easily counts are dense by chance.
+  const size_t gaps = steps - pattern.unit_steps;
+  if (pattern.is_sorted() && gaps <= (pattern.filled < 20 ? pattern.filled / 5 : steps / 2)) {
     return left_out("a row number", !answers.are_classes);
   }
   // Among counts, two rows are equal about half as often as they differ by 1. So the chance of 25
@@ -147,6 +150,8 @@ Verdict judge_unique(const Pattern& pattern, Answers answers) {
 Verdict judge_whole_numbers(const Sheet& sheet, size_t column, const Census& census, Hint hint,
                             const Pattern& pattern, Answers answers) {
   if (pattern.filled < fewest_groups) return {};
+  // Years and doses come in order and in equal runs by design.
+  if (hint == Hint::quantity && !(answers.are_classes && pattern.is_unique())) return {};
   if (pattern.is_unique()) {
     if (const Verdict verdict = judge_unique(pattern, answers); verdict.role != Role::input) {
       return verdict;
@@ -167,7 +172,8 @@ Verdict judge_whole_numbers(const Sheet& sheet, size_t column, const Census& cen
   const bool has_equal_sizes = 4 * pattern.commonest_size >= 3 * pattern.distinct;
   const bool has_scattered_classes = answers.are_classes && pattern.distinct >= 20 &&
                                      4 * pattern.answer_switches >= pattern.distinct;
-  const bool is_replicated = has_equal_sizes && (pattern.is_in_runs() || pattern.distinct >= 20);
+  const bool is_replicated =
+      has_equal_sizes && (pattern.is_in_runs() || (pattern.distinct >= 20 && pattern.is_small()));
   return is_replicated || has_scattered_classes ? identifier(pattern, sheet.rows(), true)
                                                 : Verdict{};
 }
@@ -188,13 +194,14 @@ Verdict judge_numbers(const Sheet& sheet, size_t column, const Census& census, A
   if (holds_dates(sheet, column, census, hint)) return left_out("dates");
   if (!census.is_whole || census.low < 0) return {};
   if (hint == Hint::row_names) return left_out("row names");
+
   if (census.high - census.low + 1 < fewest_groups) return {};
   const auto judge = [&](size_t rows) {
     const Pattern pattern = find_pattern(sheet, column, rows, answers);
     return judge_whole_numbers(sheet, column, census, hint, pattern, answers);
   };
   // Sorting every column of a long table would take longer than reading it.
-  const bool is_screened = sheet.rows() > screened_rows && hint == Hint::nothing && column > 0;
+  const bool is_screened = sheet.rows() > screened_rows && hint <= Hint::quantity && column > 0;
   return is_screened && judge(screened_rows).role == Role::input ? Verdict{} : judge(sheet.rows());
 }
 
@@ -215,12 +222,12 @@ Verdict judge_labels(const Sheet& sheet, size_t column, size_t levels, Answers a
   const bool is_kind = !is_coded && words_in_name(cells.name).size() == 1 && levels < 20;
   if (is_named_identifier(pattern, hint) && !is_kind) return identifier(pattern, sheet.rows());
   if (levels < fewest_unnamed_groups) return {};
-  const bool is_small = pattern.filled <= 5 * levels;
-  const bool has_replicates =
-      pattern.fixes_answer && pattern.mostly_repeats() && (is_coded || is_small || levels > 20);
+
+  const bool has_replicates = pattern.fixes_answer && pattern.mostly_repeats() &&
+                              (is_coded || pattern.is_small() || levels > 20);
   if (has_replicates) return identifier(pattern, sheet.rows(), true);
-  if (is_coded &&
-      (is_small || levels > most_guessed_levels || (levels > 20 && pattern.is_in_runs()))) {
+  if (is_coded && (pattern.is_small() || levels > most_guessed_levels ||
+                   (levels > 20 && pattern.is_in_runs()))) {
     return identifier(pattern, sheet.rows());
   }
   if (2 * levels > pattern.filled) return left_out("names or free text");

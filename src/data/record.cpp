@@ -76,6 +76,7 @@ class Splitter {
     if (at_ < text_.size() && !ends_cell(text_[at_])) {
       // Text that only starts with a quotation; or, over several lines, a quote that swallows rows.
       record_.has_open_quote |= lines > 0;
+      record_.has_text_after_quote = true;
       at_ = open;
       return bare();
     }
@@ -112,7 +113,7 @@ bool split_record(std::string_view text, bool is_whole, char separator, Record& 
   record.cells.clear();
   record.unescaped.clear();
   record.lines = 1;
-  record.has_open_quote = false;
+  record.has_open_quote = record.has_text_after_quote = false;
   const size_t end = Splitter(text, separator, record).split();
   record.bytes = end + line_end(text.substr(end));
   return is_whole ? !text.empty() : end + 1 < text.size();

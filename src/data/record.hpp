@@ -17,6 +17,7 @@ struct Record {
   std::size_t bytes = 0;
   std::size_t lines = 0;
   bool has_open_quote = false;
+  bool has_text_after_quote = false;  // Such a cell is taken as it stands, quotes and all.
 
   std::size_t filled() const;
   bool fits(std::size_t width) const;  // It has that many cells, and then only empty ones.

@@ -100,7 +100,7 @@ class RoleFinder {
     if (filled == 0) return {Role::left_out, "no values"};
     if (levels == 1) return {Role::left_out, "constant"};
     if (asked || verdict.role != Role::input || !mirrors(sheet_, index, answers_)) return verdict;
-    return judge_mirror(column);
+    return judge_mirror(index);
   }
 
   Verdict judge_categories(size_t index, bool is_asked, size_t& levels) {
@@ -122,7 +122,8 @@ class RoleFinder {
   }
 
   // A column that settles the class may be the target in other words, or a very good input.
-  Verdict judge_mirror(const Column& column) const {
+  Verdict judge_mirror(size_t index) const {
+    const Column& column = table_.columns[index];
     const Column& target = table_.columns[requests_.targets.front()];
     const auto shares_name = [&] {
       const std::string own = folded(column.name);
@@ -132,7 +133,15 @@ class RoleFinder {
       return table_.has_header && ((shorter.size() > 2 && longer.find(shorter) != longer.npos) ||
                                    own == "target" || own == "label" || own == "class");
     };
-    if (!answers_.are_classes || column.levels == target.levels || shares_name()) {
+    const auto has_same_values = [&] {
+      if (column.kind == Kind::category) return column.levels == target.levels;
+      for (size_t row = 0; row < sheet_.rows(); ++row) {
+        const std::string& label = target.levels[static_cast<size_t>(target_values_[row])];
+        if (sheet_.at(row, index) != parse_number(label)) return false;
+      }
+      return true;
+    };
+    if (!answers_.are_classes || has_same_values() || shares_name()) {
       return {.role = Role::left_out, .reason = "a copy of the target", .is_last_resort = true};
     }
     return {Role::input, "it matches the target one to one; if it is the answer, give --ignore"};

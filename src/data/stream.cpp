@@ -1,6 +1,7 @@
 #include "mlpsweep/data/stream.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "kinds.hpp"
 #include "matrices.hpp"
@@ -57,24 +58,40 @@ std::vector<size_t> places_by_name(const Table& table, const Heading& heading,
   return places;
 }
 
-// The file has all of the trained table's columns, all but its targets, or only its inputs.
-std::vector<size_t> places_by_position(const Table& table, size_t width, const std::string& path) {
-  std::vector<size_t> widths;
-  for (const int omitted : {0, 1, 2}) {
-    std::vector<size_t> places;
-    size_t place = 0;
-    for (const Column& column : table.columns) {
-      if (column.role == Role::input) places.push_back(place);
-      const int rank = column.role == Role::input ? 2 : column.role == Role::target ? 0 : 1;
-      place += rank >= omitted ? 1 : 0;
-    }
-    if (place == width) return places;
-    widths.push_back(place);
+struct Layout {
+  size_t width = 0;
+  std::vector<size_t> places;  // Of the inputs.
+};
+
+Layout layout_without(const Table& table, std::initializer_list<Role> omitted) {
+  Layout layout;
+  for (const Column& column : table.columns) {
+    if (column.role == Role::input) layout.places.push_back(layout.width);
+    if (std::ranges::find(omitted, column.role) == omitted.end()) ++layout.width;
   }
-  refuse(path, 0,
-         "has {}; where a file has no header, columns are matched by position, so it needs {}, or "
-         "{} without the target",
-         counted(static_cast<long long>(width), "column"), widths[0], widths[1]);
+  return layout;
+}
+
+std::vector<size_t> places_by_position(const Table& table, const Heading& heading,
+                                       const std::string& path) {
+  const std::array layouts{
+      layout_without(table, {}), layout_without(table, {Role::target}),
+      layout_without(table, {Role::target, Role::group, Role::part, Role::left_out})};
+  const size_t width = heading.names.size();
+  const auto* fit = std::ranges::find(layouts, width, &Layout::width);
+  if (fit == layouts.end()) {
+    refuse(path, 0,
+           "has {}; where a file has no header, columns are matched by position, so it needs {}, "
+           "or {} without the target",
+           counted(static_cast<long long>(width), "column"), layouts[0].width, layouts[1].width);
+  }
+  const auto* wider = std::ranges::find(layouts, width + heading.empty_columns, &Layout::width);
+  if (wider != layouts.end() && wider->places != fit->places) {
+    refuse(path, 0,
+           "every row ends in an empty cell, which may or may not be a column; write ? in it, or "
+           "remove the last separator");
+  }
+  return fit->places;
 }
 
 }  // namespace
@@ -161,10 +178,9 @@ RowStream::RowStream(const std::string& path, const Table& trained_on, const Rea
     state.text = open_text(path, options, expected_of(trained_on));
   }
   const Heading& heading = state.text ? state.text->heading() : state.matrices->heading();
-  const std::vector<size_t> places =
-      heading.has_header && trained_on.has_header
-          ? places_by_name(trained_on, heading, path)
-          : places_by_position(trained_on, heading.names.size(), path);
+  const std::vector<size_t> places = heading.has_header && trained_on.has_header
+                                         ? places_by_name(trained_on, heading, path)
+                                         : places_by_position(trained_on, heading, path);
   for (const Column& column : state.trained.columns) {
     if (column.role != Role::input) continue;
     state.inputs.push_back({&column, places[state.inputs.size()], NameIndex(column.levels)});

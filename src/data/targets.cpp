@@ -97,8 +97,9 @@ void settle_classes(Sheet& sheet, size_t index, bool keep_case, Column& column) 
     ++sizes[static_cast<size_t>(place)];
     ++filled;
   }
-  if (classes.count > most_classes || classes.labels.empty() ||
-      (classes.count > 4 && 3 * classes.count > 2 * filled)) {
+  const bool has_few_rows_each = (classes.count > 4 && 3 * classes.count > 2 * filled) ||
+                                 (classes.count > 100 && 3 * classes.count > filled);
+  if (classes.count > most_classes || classes.labels.empty() || has_few_rows_each) {
     refuse(sheet.path, 0,
            "the target, column {}, has {} different values in {}: too many for classes; name "
            "another with --target",

@@ -22,6 +22,9 @@ std::string first_words(std::string_view text) {
 void TextRows::set_names(std::vector<std::string> names) {
   std::unordered_map<std::string, int> uses;
   for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i].size() > 2 && names[i].starts_with('\'') && names[i].ends_with('\'')) {
+      names[i] = names[i].substr(1, names[i].size() - 2);
+    }
     if (names[i].empty()) names[i] = fmt::format("unnamed {}", i + 1);
     for (int use = ++uses[names[i]]; use > 1; use = ++uses[names[i]]) {
       names[i] += fmt::format(" ({})", use);

@@ -22,6 +22,7 @@ struct Heading {
   std::vector<std::string> names;  // Distinct. Without a header, numbers from 1.
   std::vector<Declared> declared;  // Empty if it says nothing.
   bool has_header = true;
+  std::size_t empty_columns = 0;  // At the end of each row; they have no names.
 };
 
 // The rows of a table that is written as text.
