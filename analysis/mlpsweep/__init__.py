@@ -7,8 +7,18 @@ if TYPE_CHECKING:
     from .hdf5 import ResultsError
     from .results import Sweep, load, read
     from .traces import curves, details
+    from .tuned import load_model, load_predictions
 
-__all__ = ["ResultsError", "Sweep", "curves", "details", "load", "read"]
+__all__ = [
+    "ResultsError",
+    "Sweep",
+    "curves",
+    "details",
+    "load",
+    "load_model",
+    "load_predictions",
+    "read",
+]
 
 # Imported on first use, so that `mlpsweep-report --help` does not wait for pandas.
 _MODULES = {
@@ -18,6 +28,8 @@ _MODULES = {
     "read": "results",
     "curves": "traces",
     "details": "traces",
+    "load_model": "tuned",
+    "load_predictions": "tuned",
 }
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,4 +94,5 @@ def write_claims(claims: Iterable[Claim], path: Path) -> None:
 
 def _as_text(cell: str) -> str:
     """The cell, marked so that no spreadsheet takes it for a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    # Where the decimal mark is a comma, spreadsheets start a new cell at each semicolon.
+    return re.sub(r'(^|[;\t\r\n])(?=[\s"]*[-=+@])', r"\1'", cell)

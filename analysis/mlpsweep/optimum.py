@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .outcome import Outcome, outcome_of
+from .outcome import Outcome, smooth_outcome_of
 from .stats import Estimate, Means, fit_power_law, resample_means
 
 MIN_USABLE = 0.5  # A cell in which most runs failed is censored: it cannot be the best.
@@ -117,7 +117,7 @@ def fit_rate_law(runs: pd.DataFrame) -> RateLaw | None:
     runs = runs[(runs["effective_rate"] > 0) & (runs["hidden"] > 0)]
     if runs.empty:
         return None
-    outcome = outcome_of(runs)
+    outcome = smooth_outcome_of(runs)
     grid = resample_means(runs, ["hidden", "effective_rate"], *outcome.scores(runs))
     # Epochs can dip a second time just before training fails, which is no rate to extrapolate.
     minima = best_rates(grid, first=outcome.censored)

@@ -13,7 +13,6 @@ from .wording import describe
 # Configs that differ in any of these are scored on different rows, or in different ways.
 PROBLEM_KEYS = ("dataset", "split_scheme", "stratify", "class_weights", "tolerance")
 GRID_KEYS = ("hidden", "rate")
-BROKEN = ("diverged", "failed")  # Causes under which a config's means say nothing.
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Problem(Group):
     @cached_property
     def working(self) -> pd.DataFrame:
         """The configs that have an outcome to rank."""
-        return self.configs[_works(self.configs, self.outcome)]
+        return self.configs[self.outcome.works(self.configs)]
 
     def profile(self, setting: str) -> pd.DataFrame:
         """For each value of a setting, in order, the best config that has it."""
@@ -77,8 +76,12 @@ class Problem(Group):
 
 
 def find_problems(sweep: Sweep, most: int) -> tuple[list[Problem], int]:
-    """The problems that have runs (of too many, those with the most), and their number."""
+    """The problems that have runs (of too many, those with the most), and their number.
+
+    A search by `tune` is not among them: it has an answer of its own.
+    """
     configs = sweep.configs[sweep.configs["runs"] > 0]
+    configs = configs[~configs["file"].isin(sweep.selections["file"])]
     numbers = group_numbers(configs, PROBLEM_KEYS)
     sizes = configs["runs"].groupby(numbers).sum()
     problems = []
@@ -88,8 +91,7 @@ def find_problems(sweep: Sweep, most: int) -> tuple[list[Problem], int]:
         on_same_data = configs[configs["dataset"] == first["dataset"]]
         telling = describe(first, varied_settings(on_same_data, list(PROBLEM_KEYS)))
         name = f"{first['data']} ({telling})" if telling else first["data"]
-        order = np.lexsort((members["hidden"], members[outcome.mean], ~_works(members, outcome)))
-        problems.append(Problem(sweep, members.iloc[order], name, outcome))
+        problems.append(Problem(sweep, outcome.rank(members), name, outcome))
     return problems, len(sizes)
 
 
@@ -103,8 +105,3 @@ def varied_settings(configs: pd.DataFrame, settings: list[str]) -> list[str]:
 
 def _applies(values: pd.Series) -> pd.Series:
     return values.notna() & (values != (-1 if pd.api.types.is_numeric_dtype(values) else ""))
-
-
-def _works(configs: pd.DataFrame, outcome: Outcome) -> pd.Series:
-    works = np.isfinite(configs[outcome.mean]) & ~configs["cause"].isin(BROKEN)
-    return works & (configs["converged"] > 0) if outcome.censored else works

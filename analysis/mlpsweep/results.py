@@ -48,6 +48,7 @@ class Sweep:
     configs: pd.DataFrame  # Settings and the stored summary. `dataset` indexes `datasets`.
     datasets: pd.DataFrame
     launches: pd.DataFrame
+    selections: pd.DataFrame  # The answers of `tune`, a row for each file that has one.
     settings: tuple[str, ...]  # The columns of `configs` that a job chooses.
 
 
@@ -80,8 +81,10 @@ def read(path: PathLike, *more: PathLike) -> Sweep:
         name: _take(configs[name], runs["config"].to_numpy())
         for name in (*described, *DERIVED, *settings)
     }
-    launches = pd.concat([file.launches for file in files], ignore_index=True)
-    return Sweep(paths, pd.DataFrame(joined, copy=False), configs, datasets, launches, settings)
+    launches = _stack([file.launches for file in files])
+    selections = _stack([file.selection for file in files])
+    runs = pd.DataFrame(joined, copy=False)
+    return Sweep(paths, runs, configs, datasets, launches, selections, settings)
 
 
 def group_numbers(table: pd.DataFrame, columns: Sequence[str]) -> NDArray[Any]:
@@ -98,6 +101,7 @@ class _File:
     configs: pd.DataFrame
     runs: pd.DataFrame
     launches: pd.DataFrame
+    selection: pd.DataFrame
     settings: list[str]
 
 
@@ -108,7 +112,9 @@ def _read_file(path: str) -> _File:
         settings = _frame(
             {RENAMED.get(name, name): stored[name] for name in stored}, ABSENT_SETTING
         )
-        summary = _frame(read_table(file, "summary"), ABSENT_SUMMARY, len(settings))
+        summary = _frame(
+            read_table(file, "summary"), ABSENT_SUMMARY | {"file": path}, len(settings)
+        )
         runs = _linked(file, "runs", "config", len(settings))
         if "id" not in runs:
             raise ValueError("/runs/id is missing")
@@ -116,7 +122,8 @@ def _read_file(path: str) -> _File:
             datasets=datasets,
             configs=settings.join(summary),
             runs=_frame(runs, ABSENT_RUN | {"file": path}),
-            launches=_frame(read_table(file, "launches"), {"file": path}),
+            launches=_frame(read_table(file, "launches"), {"file": path, "held": len(runs["id"])}),
+            selection=_frame(read_table(file, "selection"), {"file": path}),
             settings=list(settings),
         )
 
@@ -149,6 +156,11 @@ def _take(column: pd.Series, rows: NDArray[Any]) -> Any:
     return column.astype("category").array.take(rows)
 
 
+def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """The tables' rows. An empty table is left out, lest it change the others' types."""
+    return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
+
+
 def _unite(
     tables: list[pd.DataFrame], identity: str, fullest: str | None = None
 ) -> tuple[pd.DataFrame, list[NDArray[Any]]]:
@@ -156,7 +168,7 @@ def _unite(
 
     Of equal rows, the one with the largest `fullest` is kept.
     """
-    united = pd.concat(tables, ignore_index=True)
+    united = _stack(tables)
     united.index = numbers = pd.factorize(united[identity])[0]
     rows = np.split(numbers, np.cumsum([len(table) for table in tables])[:-1])
     if fullest:
@@ -168,7 +180,7 @@ def _distinct_runs(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """Each unit once: a copy that did not fail, then the one with the longest trace."""
     if len(tables) == 1:
         return tables[0]
-    runs = pd.concat(tables, ignore_index=True)
+    runs = _stack(tables)
     preferred = np.lexsort((-runs["trace_length"], runs["stop"] == "failed"))
     first = ~pd.Index(runs["id"].to_numpy()[preferred]).duplicated()
     runs = runs.take(np.sort(preferred[first])).reset_index(drop=True)

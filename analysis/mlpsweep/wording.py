@@ -24,6 +24,12 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("e-0", "e-").replace("e+", "e").replace("-", MINUS).replace("inf", "∞")
 
 
+def error(value: float, task: str) -> str:
+    """An error as stored: a share misclassified, or an RMSE."""
+    percent = task == "classify" and not math.isnan(value)
+    return f"{number(100 * value)}%" if percent else number(value)
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 

@@ -3,9 +3,12 @@
 from .grid import outcome_map, rate_curves, rate_law
 from .runs import learning_curves, spread
 from .shibata import epochs_by_width, maximum_by_width, maximum_over_time, neuron_outputs
+from .tuned import baselines, confusion, residuals
 from .wang import error_by_width, size_effects
 
 __all__ = [
+    "baselines",
+    "confusion",
     "epochs_by_width",
     "error_by_width",
     "learning_curves",
@@ -15,6 +18,7 @@ __all__ = [
     "outcome_map",
     "rate_curves",
     "rate_law",
+    "residuals",
     "size_effects",
     "spread",
 ]

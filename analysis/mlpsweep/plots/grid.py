@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
+from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from ..optimum import RateLaw
-from ..outcome import outcome_of
-from ..problems import BROKEN
+from ..outcome import BROKEN, Outcome, outcome_of, smooth_outcome_of
 from ..wording import number, rate_label
 from . import style
 from .style import BLUE, GREY, INK, VERMILION, WIDTH_LABEL
@@ -30,19 +30,35 @@ MAP_COLOURS = ListedColormap(matplotlib.colormaps["YlGnBu_r"](np.linspace(0.05, 
 MAX_NUMBERED = 10, 16  # Columns and rows up to which cells show their values.
 
 
-def outcome_map(configs: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """The mean outcome by width and rate, the stability boundary, and why configs fail."""
+def outcome_map(
+    configs: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    outcome: Outcome | None = None,
+    framed: int | None = None,
+) -> Axes:
+    """The mean outcome by width and rate, the stability boundary, and why configs fail.
+
+    `framed` is the index of the config to pick out; by default, the best.
+    """
     ax = style.axes(ax)
-    outcome = outcome_of(configs)
-    means = configs.pivot(index="rate", columns="hidden", values=outcome.mean)
-    causes = configs.astype({"cause": object}).pivot(index="rate", columns="hidden", values="cause")
+    outcome = outcome or outcome_of(configs)
+    cells = configs.assign(mean=outcome.means(configs), cause=configs["cause"].astype(object))
+    means = cells.pivot(index="rate", columns="hidden", values="mean")
+    causes = cells.pivot(index="rate", columns="hidden", values="cause")
     values = means.where((causes == "") & np.isfinite(means)).to_numpy(float)
 
     edges = np.arange(values.shape[1] + 1) - 0.5, np.arange(values.shape[0] + 1) - 0.5
     failing = np.where(causes.isin(CAUSES), 1, np.nan)
-    ax.pcolormesh(*edges, failing, cmap=ListedColormap(["#f0f0f0"]))
+    ax.pcolormesh(*edges, failing, cmap=ListedColormap([style.PALE]))
     if np.isfinite(values).any():
         _colour_cells(ax, edges, values, f"mean {outcome.label}")
+        framed = outcome.rank(configs).index[0] if framed is None else framed
+        if framed in configs.index:
+            best = configs.loc[framed]
+            _frame_cell(
+                ax, means.columns.get_loc(best["hidden"]), means.index.get_loc(best["rate"])
+            )
     size = min(45.0, (130 / max(values.shape)) ** 2)
     for cause, (marker, colour) in CAUSES.items():
         rows, columns = np.nonzero((causes == cause).to_numpy())
@@ -54,9 +70,7 @@ def outcome_map(configs: pd.DataFrame, ax: Axes | None = None) -> Axes:
         places = style.thin(range(len(labels)), most)
         axis.set_ticks(places, [number(labels[place]) for place in places])
     ax.set(xlabel=WIDTH_LABEL, ylabel=rate_label(configs["rate_exponent"].iloc[0]))
-    ax.grid(False)
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
+    style.bare(ax)
     style.legend(ax)
     return ax
 
@@ -66,6 +80,7 @@ def _colour_cells(
 ) -> None:
     low, high = np.nanmin(values), np.nanmax(values)
     high = min(high, 100 * low) if low > 0 else high  # One wild cell must not flatten the rest.
+    high = high if high > low else low + (low or 1)
     logarithmic = 0 < 3 * low < high
     scale = LogNorm(low, high) if logarithmic else Normalize(low, high)
     mesh = ax.pcolormesh(*edges, values, cmap=MAP_COLOURS, norm=scale)
@@ -75,16 +90,19 @@ def _colour_cells(
     if logarithmic:
         style.round_ticks(bar.ax.yaxis)
 
-    row, column = np.unravel_index(np.nanargmin(values), values.shape)
-    x, y = column + np.array([-1, 1, 1, -1, -1]) * 0.43, row + np.array([-1, -1, 1, 1, -1]) * 0.4
-    ax.plot(x, y, color="white", linewidth=1.2, scalex=False, scaley=False)
     if values.shape[1] <= MAX_NUMBERED[0] and values.shape[0] <= MAX_NUMBERED[1]:
+        digits = 3 if high < 2 * low and values.shape[1] <= 8 else 2
         for row, column in np.argwhere(np.isfinite(values)):
             value = values[row, column]
             ax.text(
-                column, row, number(value, 2), color="white" if scale(value) < 0.42 else INK,
+                column, row, number(value, digits), color="white" if scale(value) < 0.42 else INK,
                 fontsize=7.5, ha="center", va="center", in_layout=False,
             )  # fmt: skip
+
+
+def _frame_cell(ax: Axes, column: int, row: int) -> None:
+    corner = column - 0.43, row - 0.4
+    ax.add_patch(Rectangle(corner, 0.86, 0.8, fill=False, edgecolor="white", linewidth=1.2))
 
 
 def _draw_boundary(ax: Axes, unstable: NDArray[Any], known: NDArray[Any]) -> None:
@@ -108,8 +126,8 @@ def rate_curves(
 ) -> Axes:
     """The mean outcome against the rate, a line for each of `widths` (by default, a few)."""
     ax = style.axes(ax)
-    outcome = outcome_of(configs)
-    means = configs[outcome.mean].mask(configs["cause"].isin(BROKEN) & (not outcome.censored))
+    outcome = smooth_outcome_of(configs)
+    means = outcome.means(configs).mask(configs["cause"].isin(BROKEN) & (not outcome.censored))
     widths = widths or style.thin(sorted(set(configs["hidden"])), 8)
     for width, looks in style.series_styles(widths).items():
         rates = configs["rate"][configs["hidden"] == width].sort_values()

@@ -15,10 +15,14 @@ MAX_DOTS = 100  # For each value of a setting.
 
 
 def learning_curves(runs: pd.DataFrame, ax: Axes | None = None, *, by: str | None = None) -> Axes:
-    """Loss against epoch for the first few runs; or training loss, one run for each value `by`."""
+    """Loss against epoch for a few of the runs; or training loss, one run for each value `by`."""
     ax = style.axes(ax)
     runs = runs[runs["trace_length"] > 0]
-    runs = runs.drop_duplicates(by).sort_values(by) if by else runs.head(MAX_CURVES)
+    runs = (
+        runs.drop_duplicates(by).sort_values(by)
+        if by
+        else runs.loc[style.thin(runs.index, MAX_CURVES)]
+    )
     points = curves(runs)
     if by:
         for run, looks in style.series_styles(list(runs.index)).items():
@@ -48,8 +52,10 @@ def spread(
     outcome = outcome or outcome_of(runs)
     scores, usable = outcome.scores(runs)
     places, values = pd.factorize(runs[setting], sort=True)
-    shown = pd.Series(places).groupby(places).cumcount().to_numpy() < MAX_DOTS
-    x = places + np.random.default_rng(0).uniform(-0.2, 0.2, len(places))
+    # A random sample, since the first runs all come from the first shuffle.
+    lots, jitter = np.random.default_rng(0).uniform(-0.2, 0.2, (2, len(places)))
+    shown = pd.Series(lots).groupby(places).rank().to_numpy() <= MAX_DOTS
+    x = places + jitter
 
     good, bad = shown & usable, shown & ~usable
     if good.any():
@@ -62,9 +68,7 @@ def spread(
     ax.hlines(medians, medians.index - 0.3, medians.index + 0.3, INK, linewidth=1.5, label="median")
 
     labels = [style.literal(setting_value(setting, value)) for value in values]
-    crowded = len(labels) * max(map(len, labels)) > 36
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    ax.set_xticks(range(len(labels)), labels, **slant)
+    style.name_x_ticks(ax, labels)
     ax.set(xlabel=job_key(setting), ylabel=outcome.label, xlim=(-0.7, len(labels) - 0.3))
     ax.grid(False, axis="x")
     if 0 < 5 * scores.min() < scores.max():

@@ -52,6 +52,20 @@ def legend(ax: Axes) -> None:
         ax.legend(frameon=False, fontsize="small")
 
 
+def name_x_ticks(ax: Axes, labels: list[str]) -> None:
+    """Labels at 0, 1, 2 and so on, slanted if they would touch."""
+    crowded = len(labels) * max(map(len, labels)) > 36
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    ax.set_xticks(range(len(labels)), labels, **slant)
+
+
+def bare(ax: Axes) -> None:
+    """No grid, tick marks or frame: for a plot of cells."""
+    ax.grid(False)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+
+
 class RoundLogLocator(ticker.Locator):  # type: ignore[misc]  # matplotlib 3.6 has no types.
     """A handful of round ticks on a logarithmic axis, however much or little it spans."""
 

@@ -7,11 +7,12 @@ import jinja2
 from ..claims import write_claims
 from ..results import Sweep
 from ..wording import count, interval, number
-from . import problems, provenance, scaling, shibata, wang
+from . import problems, provenance, scaling, shibata, tuned, wang
 from .drawing import save_figure
 
 # In the page's order. Each takes the sweep and yields the sections that the files support, if any.
 SECTIONS = (
+    tuned.sections,
     shibata.sections,
     wang.sections,
     problems.sections,

@@ -29,6 +29,8 @@ LOOKS = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.09,
     "grid.color": PALE,
     "grid.linewidth": 0.6,
     "xtick.labelsize": 8,

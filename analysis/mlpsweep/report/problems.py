@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .. import plots
-from ..outcome import VALIDATION_ERROR
+from ..outcome import error_outcome
 from ..plots.style import thin
 from ..problems import Problem, find_problems
 from ..results import Sweep
-from ..wording import count, describe, job_key, listing, number, setting_value
+from ..wording import count, describe, error, job_key, listing, number, setting_value
 from .section import Figure, Panel, Section, Table
 
 MAX_PROBLEMS = 12
@@ -28,7 +28,7 @@ def sections(sweep: Sweep) -> Iterator[Section]:
     for place, problem in enumerate(problems, 1):
         panels = min(MAX_PANELS, PANEL_BUDGET // len(problems))
         figures = [
-            *_maps(problem, f"map-{place}", panels),
+            *maps(problem, f"map-{place}", panels),
             *_spread(problem, f"spread-{place}", panels),
             *_curves(problem, f"curves-{place}", panels),
         ]
@@ -49,19 +49,17 @@ def _introduction(problem: Problem) -> str:
     fixed = [name for name in problem.sweep.settings if configs[name].nunique() == 1]
     return (
         f"{count(len(configs), 'config')} and {count(configs['runs'].sum(), 'run')}, ranked by "
-        f"mean {problem.outcome.label}. Throughout: {describe(configs.iloc[0], fixed)}."
+        f"mean {problem.outcome.name}. Throughout: {describe(configs.iloc[0], fixed)}."
     )
 
 
-def _error(config: pd.Series, column: str) -> str:
-    value = config[column]
-    percent = config["task"] == "classify" and not np.isnan(value)
-    return f"{number(100 * value)}%" if percent else number(value)
-
-
 def _outcome(problem: Problem, config: pd.Series) -> str:
-    column = problem.outcome.mean
-    return _error(config, column) if problem.outcome == VALIDATION_ERROR else number(config[column])
+    mean = config[f"{problem.outcome.column}_mean"]
+    return error(mean, config["task"]) if problem.outcome.percent else number(mean)
+
+
+def _test_name(config: pd.Series) -> str:
+    return error_outcome("test_error", "test", config["task"]).name
 
 
 def _answer(problem: Problem) -> str:
@@ -80,10 +78,9 @@ def _answer(problem: Problem) -> str:
             f"{answer} {best['converged']:,} of {count(best['runs'], 'run')} converge, and a mean "
             f"of {_outcome(problem, best)} epochs."
         )
-    answer += f" a mean {problem.outcome.label} of {_outcome(problem, best)}"
+    answer += f" a mean {problem.outcome.name} of {_outcome(problem, best)}"
     if not np.isnan(best["test_error_mean"]):
-        kind = "test error" if best["task"] == "classify" else "test RMSE"
-        answer += f" and a {kind} of {_error(best, 'test_error_mean')}"
+        answer += f" and a {_test_name(best)} of {error(best['test_error_mean'], best['task'])}"
     return f"{answer}, over {count(best['runs'], 'run')}."
 
 
@@ -93,6 +90,8 @@ def _remarks(problem: Problem) -> Iterator[str]:
         edges = [job_key(name) for name in problem.varied if _on_edge(problem, name)]
         if edges:
             yield f"The best config is on the grid's edge in {listing(edges)}: look beyond it."
+        if problem.runs_of(problem.working.head(1))["split"].max() == 0:
+            yield "All runs share one shuffle of the rows, and another may favour another config."
     causes = problem.configs["cause"].astype(object).value_counts().drop("", errors="ignore")
     if len(causes):
         failures = listing(f"{amount:,} {cause}" for cause, amount in causes.items())
@@ -105,7 +104,7 @@ def _on_edge(problem: Problem, setting: str) -> bool:
 
 
 def _close_rivals(problem: Problem) -> Iterator[str]:
-    ranked, mean = problem.working, problem.outcome.mean
+    ranked = problem.working
     scores, _ = problem.outcome.scores(problem.runs_of(ranked.head(1)))
     if len(ranked) == 1 or len(scores) == 0:
         return
@@ -113,7 +112,8 @@ def _close_rivals(problem: Problem) -> Iterator[str]:
         yield "With one run a config, chance may have picked the winner: add seeds."
         return
     reach = scores.std(ddof=1) / np.sqrt(len(scores))
-    close = ranked[ranked[mean] <= ranked[mean].iloc[0] + reach]
+    means = problem.outcome.means(ranked)
+    close = ranked[means <= means.iloc[0] + reach]
     if len(close) > 1:
         remark = f"Within one standard error of it: {count(len(close) - 1, 'other config')}"
         narrowest = close.loc[close["hidden"].idxmin()]
@@ -122,17 +122,21 @@ def _close_rivals(problem: Problem) -> Iterator[str]:
         yield f"{remark}."
 
 
-def _maps(problem: Problem, name: str, most: int) -> Iterator[Figure]:
+def maps(
+    problem: Problem, name: str, most: int, framed: int | None = None, remark: str = ""
+) -> Iterator[Figure]:
     grids, total = problem.grids(widths=2, rates=2, most=most)
     if not grids:
         return
     caption = (
-        "Darker is better, and the best cell is framed. A mark replaces the value where a config "
-        "fails, and gives the cause. White cells have no runs."
+        f"Darker is better, and the {'best' if framed is None else 'recommended'} config is "
+        "framed. Where most of a config's runs fail, a mark gives the cause. White cells have no "
+        f"runs.{remark}"
     )
     if total > len(grids):
         caption += f" These are the largest, then the best, {len(grids)} of {total:,} such grids."
-    panels = [Panel(grid.name, partial(plots.outcome_map, grid.configs)) for grid in grids]
+    draw = partial(plots.outcome_map, outcome=problem.outcome, framed=framed)
+    panels = [Panel(grid.name, partial(draw, grid.configs)) for grid in grids]
     inches = (5.4, 3.8) if len(panels) > 1 else (6.6, 3.8)
     yield Figure(name, "Width by rate", caption, panels, columns=2, panel_inches=inches)
 
@@ -165,7 +169,9 @@ def _curves(problem: Problem, name: str, most: int) -> Iterator[Figure]:
     if problem.varied and most > 1:
         setting = problem.varied[0]
         draw = partial(plots.learning_curves, _profile_runs(problem, setting, 7), by=setting)
-        panels.append(Panel(f"One run of the best config at each {job_key(setting)}", draw))
+        panels.append(
+            Panel(f"One run of the best config for each value of {job_key(setting)}", draw)
+        )
     caption = "A curve ends where its run stopped."
     yield Figure(name, "Learning curves", caption, panels, 2, (5.0, 3.1), share_legend=False)
 
@@ -180,15 +186,11 @@ def _ranking(problem: Problem) -> Table:
     columns["runs"] = [f"{config['runs']:,}" for config in rows]
     if problem.outcome.censored:
         columns["converged"] = [f"{config['converged']:,}" for config in rows]
-    columns[problem.outcome.label] = [_outcome(problem, config) for config in rows]
-    errors = {
-        "validation error": "validation_error_mean",
-        "test error": "test_error_mean",
-        "its standard deviation": "test_error_sd",
-    }
+    columns[problem.outcome.name] = [_outcome(problem, config) for config in rows]
+    errors = {_test_name(rows[0]): "test_error_mean", "its standard deviation": "test_error_sd"}
     for title, column in errors.items():
         if shown[column].notna().any():
-            columns[title] = [_error(config, column) for config in rows]
+            columns[title] = [error(config[column], config["task"]) for config in rows]
     if (shown["cause"] != "").any():
         columns["cause of failure"] = list(shown["cause"])
     title = "The best configs" if len(problem.configs) > MAX_ROWS else "All configs"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,9 @@ from .section import Section, Table
 
 MAX_ROWS = 30
 MAX_CHARACTERS = 20_000  # Of a listing.
+DATA_COLUMNS = ("path", "task", "rows", "inputs", "outputs", "digest")
 LAUNCH_COLUMNS = ("started", "host", "ranks", "workers", "units_run", "seconds", "version")
-LAUNCH_TEXTS = ("command", "commit", "libraries", "kernels", "slurm_job", "job")
+LAUNCH_TEXTS = ("command", "commit", "libraries", "kernels", "slurm_job", "failures", "job")
 
 
 def sections(sweep: Sweep) -> Iterator[Section]:
@@ -28,17 +30,7 @@ def sections(sweep: Sweep) -> Iterator[Section]:
         texts = [f"{name}: {row[name]}" for name in LAUNCH_TEXTS if _known(row.get(name))]
         listings[f"Launch {place + 1}, into {row['file']}"] = "\n".join(texts)
     tables = [
-        _table(
-            "Data",
-            datasets,
-            len(sweep.datasets),
-            "path",
-            "task",
-            "rows",
-            "inputs",
-            "outputs",
-            "digest",
-        ),
+        _table("Data", datasets, len(sweep.datasets), *DATA_COLUMNS),
         _table("Launches", launches, len(sweep.launches), "file", *LAUNCH_COLUMNS),
     ]
     yield Section(
@@ -53,13 +45,18 @@ def _gaps(sweep: Sweep) -> Iterator[str]:
     if sweep.runs.empty:
         yield "No run has finished yet."
         return
-    if {"units_run", "units_planned"} <= set(sweep.launches):
-        for _, last in sweep.launches.groupby("file", observed=True).tail(1).iterrows():
-            if last["units_run"] < last["units_planned"]:
-                yield (
-                    f"{os.path.basename(last['file'])} is unfinished: its last launch has run "
-                    f"{last['units_run']:,.0f} of {last['units_planned']:,.0f} units."
-                )
+    for _, last in sweep.launches.drop_duplicates("file", keep="last").iterrows():
+        name = os.path.basename(last["file"])
+        if last["held"] < last["units_planned"]:
+            yield (
+                f"{name} is unfinished: it holds {last['held']:,} of the "
+                f"{last['units_planned']:,} units that its last launch planned."
+            )
+        if any(Path(f"{os.path.realpath(last['file'])}.parts").glob("*.part")):
+            yield (
+                f"The job that writes {name} is running or was killed. Its newest runs are still "
+                "in part files, and are not shown."
+            )
     held = np.bincount(sweep.runs["config"], minlength=len(sweep.configs))
     if partial := int((sweep.configs["runs"] < held).sum()):
         yield (

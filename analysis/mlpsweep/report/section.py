@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..claims import Claim, Statement
-from ..wording import count
+from ..claims import VERDICTS, Claim, Statement
+from ..wording import count, listing
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Section:
     answer: str = ""  # Goes to the top of the page,
     remarks: Sequence[str] = ()  # and these below it.
     warnings: Sequence[str] = ()  # Go above all answers.
+    command: str = ""  # To paste into a shell.
     claims: Sequence[Claim] = ()
     figures: Sequence[Figure] = ()
     tables: Sequence[Table] = ()
@@ -60,7 +61,6 @@ def by_statement(claims: Sequence[Claim]) -> dict[Statement, list[Claim]]:
 
 def tally(claims: Sequence[Claim]) -> str:
     verdicts = Counter(claim.verdict for claim in claims)
-    return (
-        f"{count(len(claims), 'test')}: {verdicts['holds']} in favour, "
-        f"{verdicts['fails']} against, {verdicts['undecided']} undecided"
-    )
+    words = dict(zip(VERDICTS, ("in favour", "against", "undecided"), strict=True))
+    found = listing(f"{verdicts[each]} {words[each]}" for each in VERDICTS if verdicts[each])
+    return f"{count(len(claims), 'test')}: {found}"

@@ -31,18 +31,27 @@ def sections(sweep: Sweep) -> Iterator[Section]:
         [Panel("", partial(plots.size_effects, claims))],
         panel_inches=(7.5, 0.7 + 0.27 * len(claims)),
     )
-    failing = [claim.case for claim in claims if claim.verdict == "fails"]
     yield Section(
         title="Wang et al.",
         introduction=(
             "“Optimal size of a feedforward neural network: how much does it matter?” compares "
             "nets of 2 to 15 hidden neurons that reach the same validation error."
         ),
-        answer=f"The claim that size then does not matter was put to {tally(claims)}.",
-        remarks=[f"It fails for {'; '.join(failing)}."] if failing else [],
+        answer=f"“{wang.NO_SIZE_EFFECT.text}” That was put to {tally(claims)}.",
+        remarks=list(_trends(claims)),
         claims=claims,
         figures=[slopes, *_papers_figures(list(cases.values()))],
     )
+
+
+def _trends(claims: list[Claim]) -> Iterator[str]:
+    cases = {
+        "worse": [claim.case for claim in claims if claim.estimate.low > 0],
+        "better": [claim.case for claim in claims if claim.estimate.high < 0],
+    }
+    for trend, names in cases.items():
+        if names:
+            yield f"Wider nets test {trend} on {'; '.join(names)}."
 
 
 def _cases(sweep: Sweep) -> dict[str, pd.DataFrame]:
@@ -78,7 +87,7 @@ def _papers_figures(cases: list[pd.DataFrame]) -> Iterator[Figure]:
         mistakes = (runs["validation_error"] * wang.VALIDATION_ROWS).round()
         panels = [
             Panel(
-                f"Figure {place}: {wrong / wang.VALIDATION_ROWS:.0%} validation error",
+                f"Figure {place}: {wrong / wang.VALIDATION_ROWS:.1%} validation error",
                 partial(plots.error_by_width, runs[mistakes == wrong]),
             )
             for place, wrong in enumerate(MISTAKES, first)
