@@ -65,6 +65,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${commit_log})
 set_property(SOURCE src/study/version.cpp PROPERTY COMPILE_DEFINITIONS
              MLPSWEEP_VERSION="${PROJECT_VERSION}" MLPSWEEP_COMMIT="${commit}")
 
+configure_file(analysis/mlpsweep-report.in mlpsweep-report @ONLY)
+
 if(MLPSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

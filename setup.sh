@@ -6,7 +6,7 @@ set -euo pipefail
 level=${1:-run}
 packages=(g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libopenblas-dev libhdf5-dev
   libboost-dev libboost-program-options-dev libhwy-dev libfmt-dev zlib1g-dev libxxhash-dev
-  nlohmann-json3-dev python3-h5py python3-pandas python3-matplotlib python3-statsmodels
+  nlohmann-json3-dev python3-h5py python3-pandas python3-matplotlib python3-scipy
   python3-jinja2 libutf8proc-dev)
 if [[ $level != run ]]; then
   packages+=(doctest-dev hdf5-tools python3-pytest python3-sklearn python3-xarray python3-h5netcdf
