@@ -13,6 +13,8 @@ from .wording import describe
 # Configs that differ in any of these are scored on different rows, or in different ways.
 PROBLEM_KEYS = ("dataset", "split_scheme", "stratify", "class_weights", "tolerance")
 GRID_KEYS = ("hidden", "rate")
+# Settings on a continuous scale, whose best value may lie beyond the grid.
+OPEN_ENDED = ("hidden", "rate", "init_scale", "hidden_rate_factor", "decay")
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,21 @@ class Problem(Group):
         """For each value of a setting, in order, the best config that has it."""
         applicable = self.configs[_applies(self.configs[setting])]
         return applicable.drop_duplicates(setting).sort_values(setting)
+
+    def edges(self) -> list[str]:
+        """The open-ended settings along which the grid ends at the best config."""
+        best = self.configs.iloc[0]
+        settings = self.configs[list(self.sweep.settings)]
+        differs = pd.DataFrame(
+            {name: column.ne(best[name]) & column.notna() for name, column in settings.items()}
+        )
+        neighbours = differs.sum(axis=1) == 1
+        lines = {name: settings[name][neighbours & differs[name]] for name in OPEN_ENDED}
+        return [
+            name
+            for name, line in lines.items()
+            if len(line) and best[name] > 0 and not line.min() < best[name] < line.max()
+        ]
 
     def grids(self, widths: int, rates: int, most: int) -> tuple[list[Group], int]:
         """The grids of at least this size, the largest and then the best first; and their number.

@@ -49,11 +49,14 @@ def _spans(starts: NDArray[Any], ends: NDArray[Any]) -> list[slice]:
     return list(map(slice, starts[np.r_[True, gap]], ends[np.r_[gap, True]]))
 
 
-def details(run: pd.Series) -> dict[str, Any]:
-    """The arrays of a run made with `trace = full`, nested as in the file."""
+def details(run: pd.Series, part: str = "") -> dict[str, Any]:
+    """The arrays of a run made with `trace = full`, nested as in the file.
+
+    `part` picks one group: `initial`, `final` or `sample`.
+    """
     with open_results(run["file"]) as file:
         if (group := file.get(f"details/{run['id']}")) is not None:
-            return read_arrays(group)
+            return read_arrays(group[part or "."])
     raise LookupError(
         f"run {run['id']} has no details; "
         f"`mlpsweep replay {run['file']} --id {run['id']} -o one.h5` makes them"

@@ -10,7 +10,8 @@ import pandas as pd
 from ..claims import LEVEL_MARGIN, Claim, Range, Statement, near_level
 from ..optimum import Minimum, find_minimum
 from ..stats import Estimate, Means, resample_means, share_of
-from ..wording import number
+from ..traces import details
+from ..wording import listing, number
 from . import shibata
 from .shibata import BALANCED, INITIAL_RANGE, NARROW, PLAIN, SOURCE, TRACED, WIDE
 
@@ -53,7 +54,7 @@ LAYER_RATES = Statement(
 
 FASTER = Range(high=1)
 ALL_OF_TWENTY = Range(0.8, 1)  # The interval of 20 in 20 lies inside; that of 19 in 20 does not.
-MAX_CASES = 3  # For each side experiment.
+MAX_CASES = 8  # For each side experiment.
 
 
 def judge(runs: pd.DataFrame) -> Iterator[Claim]:
@@ -124,8 +125,21 @@ def _trade_off(runs: pd.DataFrame) -> Iterator[Claim]:
         means = resample_means(pair, ["hidden"], pair[column], pair[column].notna())
         ours, balanced = (means.where(hidden=each).draws[0] for each in (width, BALANCED))
         note = f"{number(ours[0])} against {number(balanced[0])}."
+        if column == "oscillation":
+            note += _backtracking(runs)
         excess = means.estimate(ours - balanced)
         yield Claim(TRADE_OFF, f"{column} at width {width}", excess, Range(low=0), note)
+
+
+def _backtracking(runs: pd.DataFrame) -> str:
+    """A note on the whole course of training, since a run that converges always ends calm."""
+    detailed = shibata.plain(runs, **TRACED, trace="full")
+    lengths = []
+    for width, of_width in detailed.groupby("hidden"):
+        outputs = [details(run, "sample")["output"] for _, run in of_width.iterrows()]
+        wasted = [abs(np.diff(y, axis=0)).sum(axis=0) - abs(y[-1] - y[0]) for y in outputs]
+        lengths.append(f"{number(float(np.mean(wasted)) / 2, 2)} at width {width}")
+    return f" Over a whole run, an output doubles back by {listing(lengths)}." if lengths else ""
 
 
 def _copies(means: Means) -> Iterator[Claim]:

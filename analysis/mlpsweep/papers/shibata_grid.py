@@ -8,7 +8,7 @@ import pandas as pd
 from ..claims import Claim, Statement, near_exponent, near_level
 from ..optimum import MIN_USABLE, Minimum, best_rates, by_width, find_minimum, interpolated_rates
 from ..stats import Estimate, Means, fit_power_law, resample_means
-from ..wording import TIMES, count, listing, number
+from ..wording import TIMES, count, interval, listing, number
 from . import shibata
 from .shibata import CELL, RATE_TIMES_WIDTH, SOURCE
 
@@ -58,7 +58,8 @@ def judge(runs: pd.DataFrame) -> Iterator[Claim]:
         yield _best_rate(grid, first, lowest, case)
         yield _rate_exponent(first, case)
         yield _best_width(grid, first, lowest, np.sqrt(float(inputs) * outputs), case)
-    converged = shibata.converged_runs(runs)
+    on_grids = pd.MultiIndex.from_frame(runs[["inputs", "outputs"]]).isin(shapes)
+    converged = shibata.converged_runs(runs[on_grids])
     yield from _output_weight(converged)
     yield from _hidden_delta(converged)
 
@@ -127,10 +128,15 @@ def _means_of(runs: pd.DataFrame, column: str) -> Means | None:
 
 def _exponents(statement: Statement, means: Means, claimed: dict[str, float]) -> Iterator[Claim]:
     fitted = fit_power_law(means, list(VARIABLES)).exponents
+    scaled_rates = (means.cells["hidden"] * means.cells["effective_rate"]).round(6)
+    calm = fit_power_law(means.take(scaled_rates <= RATE_TIMES_WIDTH), list(VARIABLES)).exponents
     for name, exponent in claimed.items():
         if name in fitted:
             case = f"exponent in {VARIABLES[name]}"
-            yield Claim(statement, case, fitted[name], near_exponent(exponent))
+            note = ""
+            if part := calm.get(name):
+                note = f"At rates up to 32 / hidden: {number(part.value, 2)} ({interval(part, 2)})."
+            yield Claim(statement, case, fitted[name], near_exponent(exponent), note)
 
 
 def _output_weight(runs: pd.DataFrame) -> Iterator[Claim]:

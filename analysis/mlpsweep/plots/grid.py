@@ -49,8 +49,8 @@ def outcome_map(
     values = means.where((causes == "") & np.isfinite(means)).to_numpy(float)
 
     edges = np.arange(values.shape[1] + 1) - 0.5, np.arange(values.shape[0] + 1) - 0.5
-    failing = np.where(causes.isin(CAUSES), 1, np.nan)
-    ax.pcolormesh(*edges, failing, cmap=ListedColormap([style.PALE]))
+    failing = np.where(causes.isin(list(CAUSES)), 1, np.nan)
+    ax.pcolormesh(*edges, failing, cmap=ListedColormap(["#efefef"]))
     if np.isfinite(values).any():
         _colour_cells(ax, edges, values, f"mean {outcome.label}")
         framed = outcome.rank(configs).index[0] if framed is None else framed
@@ -64,7 +64,9 @@ def outcome_map(
         rows, columns = np.nonzero((causes == cause).to_numpy())
         if len(rows):
             ax.scatter(columns, rows, size, colour, marker=marker, linewidths=0, label=cause)
-    _draw_boundary(ax, causes.isin(UNSTABLE).to_numpy(), causes.notna().to_numpy())
+    # Above a rate that works, a rate is never too small: if it is too slow, it is unstable.
+    unstable = causes.isin(UNSTABLE) | ((causes == "too slow") & (causes == "").cummax())
+    _draw_boundary(ax, unstable.to_numpy(), causes.notna().to_numpy())
 
     for axis, labels, most in ((ax.xaxis, means.columns, 8), (ax.yaxis, means.index, 14)):
         places = style.thin(range(len(labels)), most)

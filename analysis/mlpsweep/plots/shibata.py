@@ -23,7 +23,13 @@ def _lines_by_rate(ax: Axes, means: pd.Series, rates: list[float] | None) -> dic
     styles = style.series_styles(rates or sorted(drawn))
     for rate, looks in styles.items():
         if rate in drawn:
-            ax.plot(means[rate].index, means[rate], linewidth=1, label=f"η = {rate:.3g}", **looks)
+            ax.plot(
+                means.loc[rate].index,
+                means.loc[rate],
+                linewidth=1,
+                label=f"η = {rate:.3g}",
+                **looks,
+            )
     return styles
 
 
@@ -87,10 +93,9 @@ def maximum_by_width(
     return ax
 
 
-def neuron_outputs(details: dict[str, Any], layer: str, ax: Axes | None = None) -> Axes:
-    """A panel of Figure 5: 10 `hidden` or 4 `output` neurons' outputs for the first pattern."""
+def neuron_outputs(sample: dict[str, Any], layer: str, ax: Axes | None = None) -> Axes:
+    """A panel of Figure 5: 10 `hidden` or 4 `output` neurons of `details(run, "sample")`."""
     ax = style.axes(ax)
-    sample = details["sample"]
     outputs = sample["hidden_output"][:, :10] if layer == "hidden" else sample["output"][:, :4]
     ax.set_prop_cycle(color=COLOURS)
     ax.plot(sample["epoch"], outputs, linewidth=1)

@@ -17,6 +17,7 @@ PURPLE, SKY = "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#1a1a1a", "#707070", "#e6e6e6"
 MARKERS = "osD^v"
 
+FARTHEST = 1e30  # A diverging loss nears the largest float, where an axis's margins overflow.
 WIDTH_LABEL = "hidden neurons"
 
 
@@ -73,6 +74,8 @@ class RoundLogLocator(ticker.Locator):  # type: ignore[misc]  # matplotlib 3.6 h
         return self.tick_values(*sorted(self.axis.get_view_interval()))
 
     def tick_values(self, vmin: float, vmax: float) -> Any:
+        if vmin <= 0:  # Nothing was drawn.
+            return []
         decades = math.log10(vmax) - math.log10(vmin)
         if decades < 0.8:
             return ticker.MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(vmin, vmax)
@@ -101,6 +104,11 @@ def log_x(ax: Axes, label: str, at: Any = None) -> None:
 
 
 def log_y(ax: Axes, label: str) -> None:
+    low, high = ax.dataLim.minposy, ax.dataLim.y1
+    if high > FARTHEST or low < 1 / FARTHEST:
+        ax.set_ylim(
+            np.clip(low, 1 / FARTHEST, FARTHEST / 10), np.clip(high, 10 / FARTHEST, FARTHEST)
+        )
     ax.set_yscale("log", nonpositive="mask")
     ax.set_ylabel(label)
     round_ticks(ax.yaxis)

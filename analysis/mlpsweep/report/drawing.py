@@ -63,7 +63,7 @@ def _lay_out(figure: Figure) -> matplotlib.figure.Figure:
     rows = math.ceil(len(figure.panels) / columns)
     width, height = figure.panel_inches
     if len(figure.panels) == 1:
-        width, height = max(width, 5.6), height * 1.1
+        width, height = max(width, 6.4), height * 1.15
     sheet = matplotlib.figure.Figure((columns * width, rows * height), layout="constrained")
     FigureCanvasAgg(sheet)
     cells = sheet.add_gridspec(rows, columns)

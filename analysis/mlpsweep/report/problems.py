@@ -19,8 +19,6 @@ MAX_PANELS = 6  # In a figure;
 PANEL_BUDGET = 18  # and in all problems' figures of one kind.
 MAX_VALUES = 14  # Of a setting, in a panel.
 MAX_ROWS = 10
-# Settings on a continuous scale, whose best value may lie beyond the grid.
-OPEN_ENDED = ("hidden", "rate", "effective_rate", "init_scale", "hidden_rate_factor", "decay")
 
 
 def sections(sweep: Sweep) -> Iterator[Section]:
@@ -75,8 +73,8 @@ def _answer(problem: Problem) -> str:
         answer += " It has"
     if problem.outcome.censored:
         return (
-            f"{answer} {best['converged']:,} of {count(best['runs'], 'run')} converge, and a mean "
-            f"of {_outcome(problem, best)} epochs."
+            f"{answer} a mean of {_outcome(problem, best)} epochs; {best['converged']:,} of "
+            f"{count(best['runs'], 'run')} converged."
         )
     answer += f" a mean {problem.outcome.name} of {_outcome(problem, best)}"
     if not np.isnan(best["test_error_mean"]):
@@ -87,8 +85,7 @@ def _answer(problem: Problem) -> str:
 def _remarks(problem: Problem) -> Iterator[str]:
     if len(problem.working):
         yield from _close_rivals(problem)
-        edges = [job_key(name) for name in problem.varied if _on_edge(problem, name)]
-        if edges:
+        if edges := [job_key(name) for name in problem.edges()]:
             yield f"The best config is on the grid's edge in {listing(edges)}: look beyond it."
         if problem.runs_of(problem.working.head(1))["split"].max() == 0:
             yield "All runs share one shuffle of the rows, and another may favour another config."
@@ -96,11 +93,6 @@ def _remarks(problem: Problem) -> Iterator[str]:
     if len(causes):
         failures = listing(f"{amount:,} {cause}" for cause, amount in causes.items())
         yield f"Configs that fail: {failures}."
-
-
-def _on_edge(problem: Problem, setting: str) -> bool:
-    values = problem.configs[setting]
-    return setting in OPEN_ENDED and 0 < values.iloc[0] in (values.min(), values.max())
 
 
 def _close_rivals(problem: Problem) -> Iterator[str]:

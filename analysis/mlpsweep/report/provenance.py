@@ -44,7 +44,6 @@ def sections(sweep: Sweep) -> Iterator[Section]:
 def _gaps(sweep: Sweep) -> Iterator[str]:
     if sweep.runs.empty:
         yield "No run has finished yet."
-        return
     for _, last in sweep.launches.drop_duplicates("file", keep="last").iterrows():
         name = os.path.basename(last["file"])
         if last["held"] < last["units_planned"]:

@@ -93,8 +93,7 @@ def _figure_5(runs: pd.DataFrame) -> Iterator[Figure]:
     detailed = shibata.plain(runs, **TRACED).query("trace == 'full'").sort_values("seed")
     detailed = detailed[detailed["hidden"].isin([NARROW, BALANCED, WIDE])]
     chosen = detailed.drop_duplicates("hidden").sort_values("hidden")
-    arrays = {run["hidden"]: details(run) for _, run in chosen.iterrows()}
-    arrays = {width: each for width, each in arrays.items() if "sample" in each}
+    arrays = {run["hidden"]: details(run, "sample") for _, run in chosen.iterrows()}
     if arrays:
         yield Figure(
             "shibata-5",
