@@ -97,7 +97,10 @@ def test_tracing_changes_no_result(mlpsweep):
         mlpsweep(f"run {flags} --patience 0 --trace {trace} -o {trace}.h5")
         runs, points = mlpsweep.outcomes(f"{trace}.h5")
         points["id"] = np.repeat(runs.id.to_numpy(), runs.trace_length)
-        outcomes[trace] = runs.filter(regex="^(?!trace)"), points.set_index(["id", "epoch"])
+        outcomes[trace] = (
+            runs.filter(regex="^(?!trace)"),
+            points.drop(columns="row").set_index(["id", "epoch"]),
+        )
         pd.testing.assert_frame_equal(outcomes[trace][0], outcomes["none"][0], check_exact=True)
     few, every = outcomes["curves"][1], outcomes["full"][1]
     pd.testing.assert_frame_equal(few, every.loc[few.index], check_exact=True)
