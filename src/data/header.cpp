@@ -27,13 +27,56 @@ struct Likeness {
 
   bool is_names() const {
     if (has_all_expected || (expected_words > 0 && known_labels == 0)) return true;
-    if (numeric_columns == 0) return known_labels == 0;
+    if (numeric_columns == 0) return 2 * known_labels <= new_labels;
     return 2 * words >= numeric_columns && words > numbers;
   }
   bool is_values() const {
     return numeric_columns == 0 ? known_labels > new_labels : numbers > 0 && words == 0;
   }
 };
+
+std::vector<double> numbers_in(const Cells& cells, std::span<const size_t> columns) {
+  std::vector<double> numbers;
+  for (const size_t column : columns) {
+    const double value = parse_number(cells[column]);
+    numbers.push_back(std::isnan(value) ? parse_number(cells[column], {','}) : value);
+  }
+  return numbers;
+}
+
+bool is_in_order(const std::vector<double>& values) {
+  size_t rises = 0;
+  size_t falls = 0;
+  for (size_t i = 1; i < values.size(); ++i) {
+    rises += values[i] > values[i - 1] ? 1 : 0;
+    falls += values[i] < values[i - 1] ? 1 : 0;
+  }
+  // pandas names a target that was joined on 0 again.
+  return std::max(rises, falls) + (values.size() > 5 ? 2 : 1) >= values.size();
+}
+
+bool has_even_steps(const std::vector<double>& values) {
+  if (values.size() < 4) return values == std::vector<double>{0, 1, 2};
+  const double step = values[1] - values[0];
+  for (size_t i = 2; i < std::max<size_t>(4, values.size() - 1); ++i) {
+    if (!(std::abs(values[i] - values[i - 1] - step) < 1e-6 * std::abs(step))) return false;
+  }
+  return true;
+}
+
+bool lies_far_from(const std::vector<double>& values, std::span<const std::vector<double>> rows) {
+  size_t far = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
+    for (const std::vector<double>& row : rows) {
+      low = std::fmin(low, row[i]);
+      high = std::fmax(high, row[i]);
+    }
+    far += std::max(values[i] - high, low - values[i]) > high - low ? 1 : 0;
+  }
+  return 2 * far > values.size() && rows.size() > 3;
+}
 
 // The first records of a file, and which of their columns hold numbers.
 class Sample {
@@ -94,26 +137,20 @@ class Sample {
     return like;
   }
 
-  // Wavelengths, years or 0, 1, 2: numbers in order, in even steps or far from those below.
-  bool is_axis(const Cells& cells) const {
-    if (numeric_.size() < 3 || rows_.size() < 3) return false;
-    const std::vector<double> first = numbers_in(cells);
+  // Wavelengths, years or 0, 1, 2: numbers in order, and unlike the rows below.
+  bool is_axis(const Cells& cells, bool has_new_label) const {
+    std::vector<size_t> columns = numeric_;
+    std::erase_if(columns, [&](size_t column) { return is_gap_among_numbers(cells[column]); });
+    if (columns.size() < 3 || rows_.size() < 3) return false;
+    const std::vector<double> first = numbers_in(cells, columns);
     if (!is_in_order(first)) return false;
-    if (has_even_steps(first) && !has_even_steps(numbers_in(rows_.back()->cells))) return true;
-    std::vector<double> low(first.size(), HUGE_VAL);
-    std::vector<double> high(first.size(), -HUGE_VAL);
+    std::vector<std::vector<double>> below;
     for (const Record* row : std::span(rows_).subspan(1)) {
-      const std::vector<double> values = numbers_in(row->cells);
-      for (size_t i = 0; i < values.size(); ++i) {
-        low[i] = std::fmin(low[i], values[i]);
-        high[i] = std::fmax(high[i], values[i]);
-      }
+      below.push_back(numbers_in(row->cells, columns));
     }
-    size_t far = 0;
-    for (size_t i = 0; i < first.size(); ++i) {
-      far += std::max(first[i] - high[i], low[i] - first[i]) > high[i] - low[i] ? 1 : 0;
-    }
-    return 2 * far > first.size() && rows_.size() > 4;
+    return has_new_label || (has_even_steps(first) && !has_even_steps(below.back())) ||
+           (first.size() >= 10 && std::ranges::none_of(below, is_in_order)) ||
+           lies_far_from(first, below);
   }
 
   bool is_empty(size_t column, size_t below) const {
@@ -142,35 +179,6 @@ class Sample {
     } else if (words > 0) {
       labelled_.emplace_back(column, 2 * labels.size() <= words + numbers);
     }
-  }
-
-  std::vector<double> numbers_in(const Cells& cells) const {
-    std::vector<double> numbers;
-    for (const size_t column : numeric_) {
-      const double value = parse_number(cells[column]);
-      numbers.push_back(std::isnan(value) ? parse_number(cells[column], {','}) : value);
-    }
-    return numbers;
-  }
-
-  static bool is_in_order(const std::vector<double>& values) {
-    size_t rises = 0;
-    size_t falls = 0;
-    for (size_t i = 1; i < values.size(); ++i) {
-      rises += values[i] > values[i - 1] ? 1 : 0;
-      falls += values[i] < values[i - 1] ? 1 : 0;
-    }
-    // pandas names a target that was joined on 0 again.
-    return std::max(rises, falls) + (values.size() > 5 ? 2 : 1) >= values.size();
-  }
-
-  static bool has_even_steps(const std::vector<double>& values) {
-    if (values.size() < 4) return values == std::vector<double>{0, 1, 2};
-    const double step = values[1] - values[0];
-    for (size_t i = 2; i < std::max<size_t>(4, values.size() - 1); ++i) {
-      if (!(std::abs(values[i] - values[i - 1] - step) < 1e-6 * std::abs(step))) return false;
-    }
-    return true;
   }
 
   std::span<const Record> records_;
@@ -219,7 +227,9 @@ bool is_title(const Record& record, size_t width, char separator) {
   if (record.filled() == 0 || is_comment(record)) return true;
   const auto numbers =
       static_cast<size_t>(std::ranges::count_if(record.cells, is_number_in_any_style));
-  if (record.fits(width)) return record.filled() == 1 && numbers == 0 && width > 2;
+  if (record.fits(width)) {
+    return record.filled() == 1 && numbers == 0 && width > 2 && record.cells[width - 1].empty();
+  }
   if (2 * numbers > record.filled()) return false;
   return separator == any_blanks ? numbers <= 1 || 2 * numbers < record.filled()
                                  : record.filled() <= std::max<size_t>(2, width / 2);
@@ -246,7 +256,7 @@ Start find_start(std::span<const Record> records, char separator, std::optional<
     const bool is_mixed = like.numeric_columns > 0
                               ? like.words > 0
                               : !like.is_values() && distinct_names(*cells) == start.width;
-    start.is_doubtful = is_mixed || sample.is_axis(*cells);
+    start.is_doubtful = is_mixed || sample.is_axis(*cells, like.new_labels > like.known_labels);
   }
   // A separator at the end of every row makes no column.
   while (start.width > 1 && (*cells)[start.width - 1].empty() &&

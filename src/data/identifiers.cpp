@@ -56,6 +56,7 @@ struct Pattern {
   size_t commonest_size = 0;   // The most values that have one and the same number of rows.
   size_t answer_runs = 1;      // In the file's order.
   size_t answer_switches = 0;  // In the values' order.
+  bool has_even_gaps = true;   // Between all rows' values, in their order.
   bool fixes_answer = true;    // Rows of one value have one answer.
 
   bool is_unique() const { return distinct == filled; }
@@ -63,6 +64,8 @@ struct Pattern {
   bool is_in_runs() const { return rises + falls + 1 == distinct; }
   bool is_dense() const { return 2 * neighbours >= distinct; }
   bool is_small() const { return filled <= 5 * distinct; }
+  bool has_many_small() const { return distinct >= 20 && is_small(); }
+  bool has_equal_sizes() const { return 4 * commonest_size >= 3 * distinct; }
   bool mostly_repeats() const { return 5 * repeated >= 4 * distinct; }
 };
 
@@ -93,6 +96,7 @@ Pattern find_pattern(const Sheet& sheet, size_t column, size_t rows, Answers ans
     pattern.fixes_answer &= pairs[end - 1].second == answer;
     pattern.commonest_size = std::max(pattern.commonest_size, ++sizes[end - first]);
     if (first == 0) continue;
+    pattern.has_even_gaps &= value - pairs[first - 1].first == pairs[1].first - pairs[0].first;
     pattern.neighbours += value - pairs[first - 1].first == 1 ? 1 : 0;
     pattern.answer_switches += answer != pairs[first - 1].second ? 1 : 0;
   }
@@ -137,7 +141,9 @@ Verdict judge_unique(const Pattern& pattern, Answers answers) {
   }
   // Among counts, two rows are equal about half as often as they differ by 1. So the chance of 25
   // neighbours and no tie is (2/3)^25, or 4 in 100,000.
-  if (pattern.neighbours >= 25 || (pattern.neighbours == steps && pattern.filled >= 10)) {
+  const bool is_numbered = pattern.has_even_gaps && pattern.filled >= 10 &&
+                           (answers.are_classes || pattern.neighbours > 0);
+  if (pattern.neighbours >= 25 || is_numbered) {
     return left_out("an identifier", !answers.are_classes);
   }
   if (answers.are_classes && pattern.is_sorted() && pattern.filled >= 10 &&
@@ -145,6 +151,23 @@ Verdict judge_unique(const Pattern& pattern, Answers answers) {
     return left_out("it only follows the order of rows, which are sorted by class");
   }
   return {};
+}
+
+// Replicates come in small runs, or share their answer. A count may fix the answer too, but its
+// rows are scattered or many, and its classes change at a few thresholds only.
+bool holds_replicates(const Pattern& pattern, bool is_first, const Census& census,
+                      Answers answers) {
+  if (!pattern.mostly_repeats() || pattern.distinct < fewest_unnamed_groups) return false;
+  const bool has_equal_sizes = pattern.has_equal_sizes();
+  if (!pattern.fixes_answer) {
+    return pattern.is_in_runs() && has_equal_sizes && pattern.has_many_small() &&
+           pattern.is_dense() && census.low <= 1;
+  }
+  if (pattern.is_in_runs() && (has_equal_sizes || pattern.has_many_small())) return true;
+  const bool has_scattered_classes = answers.are_classes && pattern.distinct >= 20 &&
+                                     4 * pattern.answer_switches >= pattern.distinct;
+  return (pattern.is_dense() || is_first || pattern.is_in_runs()) &&
+         (has_scattered_classes || (has_equal_sizes && pattern.has_many_small()));
 }
 
 Verdict judge_whole_numbers(const Sheet& sheet, size_t column, const Census& census, Hint hint,
@@ -163,19 +186,9 @@ Verdict judge_whole_numbers(const Sheet& sheet, size_t column, const Census& cen
                          pattern.filled >= 50 && 2 * pattern.distinct > pattern.filled &&
                          4 * pattern.round < pattern.distinct && pattern.rises > 2 * pattern.falls;
   if (is_serial && !sheet.has_header) return identifier(pattern, sheet.rows(), true);
-  // Replicates share their answer. A count may fix the answer too, but its rows do not come in
-  // equal runs, and its classes change at a few thresholds only.
-  if (!pattern.fixes_answer || !pattern.mostly_repeats() ||
-      pattern.distinct < fewest_unnamed_groups || !(pattern.is_dense() || column == 0)) {
-    return {};
-  }
-  const bool has_equal_sizes = 4 * pattern.commonest_size >= 3 * pattern.distinct;
-  const bool has_scattered_classes = answers.are_classes && pattern.distinct >= 20 &&
-                                     4 * pattern.answer_switches >= pattern.distinct;
-  const bool is_replicated =
-      has_equal_sizes && (pattern.is_in_runs() || (pattern.distinct >= 20 && pattern.is_small()));
-  return is_replicated || has_scattered_classes ? identifier(pattern, sheet.rows(), true)
-                                                : Verdict{};
+  return holds_replicates(pattern, column == 0, census, answers)
+             ? identifier(pattern, sheet.rows(), true)
+             : Verdict{};
 }
 
 bool is_code(std::string_view text) {
@@ -225,7 +238,9 @@ Verdict judge_labels(const Sheet& sheet, size_t column, size_t levels, Answers a
 
   const bool has_replicates = pattern.fixes_answer && pattern.mostly_repeats() &&
                               (is_coded || pattern.is_small() || levels > 20);
-  if (has_replicates) return identifier(pattern, sheet.rows(), true);
+  const bool has_replicate_runs = pattern.has_many_small() && pattern.mostly_repeats() &&
+                                  (pattern.is_in_runs() || pattern.has_equal_sizes());
+  if (has_replicates || has_replicate_runs) return identifier(pattern, sheet.rows(), true);
   if (is_coded && (pattern.is_small() || levels > most_guessed_levels ||
                    (levels > 20 && pattern.is_in_runs()))) {
     return identifier(pattern, sheet.rows());

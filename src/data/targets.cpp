@@ -44,10 +44,18 @@ bool have_like_ranges(const Census& a, const Census& b) {
          overlap > 0.6 * (std::max(a.high, b.high) - std::min(a.low, b.low));
 }
 
+bool counts_rows(const Sheet& sheet, size_t column) {
+  for (size_t row = 1; row < sheet.rows(); ++row) {
+    if (sheet.at(row, column) != sheet.at(row - 1, column) + 1) return false;
+  }
+  return sheet.rows() >= 10 && sheet.at(0, column) <= 1;
+}
+
 // Why the last column may not be the target; empty if there is no reason to doubt it.
 std::string doubt_about(const Sheet& sheet, size_t last, const Census& census) {
   const std::string& name = sheet.columns[last].name;
   if (names_target(name) || folded(name) == "y") return {};
+  if (last > 1 && counts_rows(sheet, last)) return "it is a row number";
   const bool is_text = census.words > census.numbers;
   const bool is_classes = looks_like_classes(sheet, last);
   for (size_t i = 0; i < last; ++i) {
@@ -70,18 +78,8 @@ std::string doubt_about(const Sheet& sheet, size_t last, const Census& census) {
   return {};
 }
 
-bool counts_rows(const Sheet& sheet, size_t column) {
-  for (size_t row = 1; row < sheet.rows(); ++row) {
-    if (sheet.at(row, column) != sheet.at(row - 1, column) + 1) return false;
-  }
-  return sheet.rows() >= 10;
-}
-
 void require_clear_default(const Sheet& sheet, size_t last, const Census& census) {
-  const std::string doubt =
-      counts_rows(sheet, last) && sheet.columns.size() > 2 && sheet.at(0, last) <= 1
-          ? "it is a row number"
-          : doubt_about(sheet, last, census);
+  const std::string doubt = doubt_about(sheet, last, census);
   if (doubt.empty()) return;
   refuse(sheet.path, 0,
          "which column is to be predicted? The last is {}, but {}; name one with --target",

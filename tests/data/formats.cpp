@@ -206,6 +206,14 @@ TEST_CASE("a coin toss asks for the flag, and the flag settles it") {
   CHECK(read(spectra, {.target = "kind"}).rows == 12);
   CHECK(read(spectra, {.header = "false"}).rows == 13);
 
+  // As pandas writes an array with its index, and a first row that is nearly empty.
+  const auto indexed = [](int i) {
+    return fmt::format("{},{},{},{},{}", i, measured(i), measured(i + 20), measured(i + 40),
+                       i % 2 == 0 ? "oak" : "ash");
+  };
+  CHECK_SAYS(refusal(lines(",0,1,2,kind", 12, indexed)), "--header true");
+  CHECK(read(lines(",,,,oak", 12, indexed)).rows == 13);
+
   const std::string tabs = "a\ty\n1,234\tp\n5,678\tq\n";
   CHECK_SAYS(refusal(tabs), "t.csv:2: the mark in \"1,234\"");
   CHECK(values_of(read(tabs, {.decimal = ","})) == "1.234 0|5.678 1");

@@ -37,6 +37,7 @@ TEST_CASE("identifiers, dates, free text and constants are left out whatever the
       number,
       [](int i) { return number(500 - i); },
       [](int i) { return number(i * 37 % 90); },
+      [](int i) { return number(i * 37 % 90 * 10); },
       [](int i) { return number(7000 + 13 * i + i % 5); },
       [](int i) { return fmt::format("P{:03}", i); },
       [](int i) { return i % 3 == 0 ? number(1000 + i) : fmt::format("PC {}", i); },
@@ -64,6 +65,12 @@ TEST_CASE("identifiers, dates, free text and constants are left out whatever the
 TEST_CASE("an identifier that repeats becomes the group") {
   const Cell thirds = [](int i) { return number(100 + i / 3); };
   CHECK(role_of("c", thirds) == "group");
+  CHECK(role_of("c", [](int i) { return number(i / 3 * 7919 % 1000); }) == "group");
+  CHECK(role_of("c", [](int i) { return number(i / 3 + i / 10); }) == "group");
+  const std::string trees = lines("tree,x,y", 80, [](int i) {
+    return fmt::format("{},{},{}", i / 4, measured(i), measured(i + 80));
+  });
+  CHECK(read(trees).columns[0].role == Role::group);
   CHECK(role_of("c", [](int i) { return fmt::format("S{}", i % 30); }) == "group");
   CHECK(role_of("PatientID", [](int i) { return number(i % 9); }) == "group");
   CHECK(role_of("c", thirds, {.group = "none"}) == "left_out");
