@@ -82,6 +82,17 @@ std::optional<std::pair<std::string, std::string>> parse_line(const std::string&
   }
 }
 
+// No output layer has a dot or a slash in its name.
+bool mistakes_output(std::string_view name, std::string_view value) {
+  return name == "output" && value.find_first_of("./") != std::string_view::npos;
+}
+
+std::string output_advice(std::string_view spelling, std::string_view value) {
+  return fmt::format(
+      "{} is the net's output layer; the results file goes after -o or --out, as in -o {}",
+      spelling, value);
+}
+
 }  // namespace
 
 std::vector<Setting> settings_taken(Takes takes) {
@@ -119,10 +130,13 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
     return std::count(known.begin(), known.begin() + count, name) > 0;
   };
   for (const Option& option : command.options) known.push_back(option.name);
+  const bool has_output = std::ranges::count(known, output_option.name) > 0;
   for (const po::option& flag : found) {
     const std::string& name = flag.string_key;
     const std::string value = flag.value.empty() ? "" : flag.value.front();
-    if (flag.unregistered) {
+    if (has_output && (mistakes_output(name, value) || (name == "output" && flag.unregistered))) {
+      problems.add(output_advice("--output", value.empty() ? "results.h5" : value));
+    } else if (flag.unregistered) {
       problems.add(fmt::format("{} has no flag {}{}", command.name, flag.original_tokens.front(),
                                suggestion(name, known)));
     } else if (name.empty()) {
@@ -167,6 +181,8 @@ std::string read_job_file(const std::string& path, Settings& settings) {
       if (std::ranges::count(known, key) == 0)
         throw InputError(
             fmt::format("unknown key \"{:.60}\"{}", entry->first, suggestion(key, known)));
+      if (mistakes_output(key, entry->second))
+        throw InputError(output_advice("\"output\"", entry->second));
       if (!own.emplace(key, Given{entry->second, path}).second)
         throw InputError(fmt::format("\"{}\" is set twice", key));
     } catch (const InputError& error) {

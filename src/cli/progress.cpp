@@ -38,16 +38,13 @@ void ProgressLine::show(const Progress& progress) {
       "{} of {} units after {}; about {} left", with_commas(static_cast<long long>(progress.done)),
       with_commas(static_cast<long long>(progress.total)), duration_text(std::floor(now)),
       duration_text(std::ceil(progress.seconds_left)));
-  if (on_terminal_) {
-    fmt::print(stderr, "\r{}\033[K", line);
-  } else {
-    fmt::print(stderr, "{}\n", line);
-  }
+  // Unchecked: a log that cannot be written must not stop a sweep.
+  std::fputs((on_terminal_ ? "\r" + line + "\033[K" : line + '\n').c_str(), stderr);
   drawn_ = on_terminal_;
 }
 
 void ProgressLine::clear() {
-  if (std::exchange(drawn_, false)) fmt::print(stderr, "\r\033[K");
+  if (std::exchange(drawn_, false)) std::fputs("\r\033[K", stderr);
 }
 
 }  // namespace mlpsweep::cli

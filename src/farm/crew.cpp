@@ -7,7 +7,6 @@
 namespace mlpsweep {
 namespace {
 
-constexpr double longest_batch_seconds = 0.5;  // Past this its forecast was wrong.
 constexpr double longest_held_seconds = 0.2;
 constexpr size_t most_held_bytes = size_t{8} << 20;  // Past this the worker waits for rank 0.
 

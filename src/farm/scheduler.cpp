@@ -1,7 +1,7 @@
 #include "mlpsweep/farm/scheduler.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 namespace mlpsweep {
 namespace {
@@ -23,10 +23,7 @@ Unit pop(Queue& queue) {
 
 Scheduler::Scheduler(std::vector<Unit> units, std::vector<Weight> weights, size_t workers)
     : forecast_(std::move(weights), units), units_(std::move(units)), workers_(workers) {
-  const auto group_of = [&](const Unit& unit) {
-    const Weight& weight = forecast_.weight(unit);
-    return std::tuple{weight.family, unit.split, unit.fold, weight.by_seed ? unit.seed : 0};
-  };
+  const auto group_of = [&](const Unit& unit) { return forecast_.weight(unit).problem_of(unit); };
   std::ranges::stable_sort(units_, {}, [&](const Unit& unit) {
     return std::pair{group_of(unit), -forecast_.weight(unit).size};
   });

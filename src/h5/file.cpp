@@ -282,6 +282,14 @@ File File::create(const std::string& path) {
   return File(own(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access)));
 }
 
+bool File::has_trailer() const {
+  hsize_t size = 0;
+  haddr_t end = 0;
+  check(H5Fget_filesize(handle_, &size));
+  check(H5Fget_eoa(handle_, &end));
+  return size > end;
+}
+
 void File::close() { check(H5Fclose(handle_.release())); }
 
 #define MLPSWEEP_INSTANTIATE(T)                                            \

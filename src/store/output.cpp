@@ -9,6 +9,7 @@
 
 #include "mlpsweep/h5/file.hpp"
 #include "parts.hpp"
+#include "seal.hpp"
 
 namespace mlpsweep {
 namespace {
@@ -34,16 +35,9 @@ fs::path checked_path(const std::string& given) {
   return path;
 }
 
-// Runs a long system call on another thread, and ticks meanwhile.
-template <class Work>
-auto while_ticking(const Tick& tick, Work work) {
-  std::future done = std::async(std::launch::async, work);
-  while (done.wait_for(std::chrono::milliseconds(2)) != std::future_status::ready) tick();
-  return done.get();
-}
-
+// On another thread, since it can take seconds.
 void force_to_disk(const fs::path& path, const Tick& tick) {
-  while_ticking(tick, [&] {
+  std::future done = std::async(std::launch::async, [&] {
     const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
     const int fault = fsync(descriptor) == 0 ? 0 : errno;
     close(descriptor);
@@ -51,7 +45,18 @@ void force_to_disk(const fs::path& path, const Tick& tick) {
     if (fault != 0 && !is_directory(path))
       throw std::system_error(fault, std::generic_category(), "cannot write " + path.string());
   });
+  while (done.wait_for(std::chrono::milliseconds(2)) != std::future_status::ready) tick();
+  done.get();
 }
+
+// Once this returns, `name` is the whole file even if the power fails.
+void publish(const fs::path& file, const fs::path& name, const Tick& tick) {
+  force_to_disk(file, tick);
+  rename(file, name);
+  force_to_disk(name.parent_path(), tick);
+}
+
+fs::path as_part(fs::path file) { return file.replace_extension(part_extension); }
 
 }  // namespace
 
@@ -84,40 +89,34 @@ double Output::bytes() const {
 
 double Output::free_bytes() const { return static_cast<double>(space(folder_).available); }
 
+// Not forced to disk: the seal tells if it got there, and only a second's work is in it.
 fs::path Output::add_part(const Fill& fill) {
-  const fs::path file = write(fill);
-  fs::path part = folder_ / part_name(file);
-  rename(file, part);
-  return part;
+  const fs::path file = write(fill, [] {});
+  rename(file, as_part(file));
+  return as_part(file);
 }
 
-void Output::create(const Fill& fill) { rename(write(fill), path_); }
+void Output::create(const Fill& fill) {
+  publish(write(fill, [] {}), path_, [] {});
+}
 
 fs::path Output::merge_parts(const std::vector<fs::path>& parts, const Tick& tick) {
-  const fs::path file =
-      write([&](const h5::File& to) { Merge(open_sound(parts, tick), tick).write(to, {}); });
-  fs::path merged = folder_ / while_ticking(tick, [&] { return part_name(file); });
-  force_to_disk(file, tick);
-  rename(file, merged);
-  force_to_disk(folder_, tick);
-  for (const fs::path& part : parts) {
-    if (part != merged) remove(part);
-  }
-  return merged;
+  Merge merge(open_sound(parts, tick), tick);
+  const fs::path file = write([&](const h5::File& to) { merge.write(to, {}); }, tick);
+  publish(file, as_part(file), tick);
+  for (const fs::path& part : parts) remove(part);
+  return as_part(file);
 }
 
 size_t Output::merge_all(std::vector<Reader> others, const std::optional<Answer>& answer,
                          const Tick& tick) {
   const std::vector<fs::path> merged = parts();
   std::vector<Reader> readers = open_sound(merged, tick);
-  if (exists(path_)) readers.emplace(readers.begin(), path_);
+  if (exists(path_)) readers.insert(readers.begin(), Reader(path_, tick));
   std::ranges::move(others, std::back_inserter(readers));
   Merge merge(std::move(readers), tick);
-  const fs::path file =
-      write([&](const h5::File& to) { merge.write(to, answer ? answer : merge.answer()); });
-  force_to_disk(file, tick);
-  rename(file, path_);
-  force_to_disk(path_.parent_path(), tick);
+  const auto fill = [&](const h5::File& to) { merge.write(to, answer ? answer : merge.answer()); };
+  publish(write(fill, tick), path_, tick);
   for (const fs::path& part : merged) remove(part);
   return merge.size();
 }
@@ -125,21 +124,25 @@ size_t Output::merge_all(std::vector<Reader> others, const std::optional<Answer>
 std::vector<Reader> Output::open_sound(const std::vector<fs::path>& parts, const Tick& tick) {
   std::vector<Reader> readers;
   for (const fs::path& part : parts) {
-    if (access(part.c_str(), R_OK) != 0 && errno == EACCES) {
-      throw InputError(fmt::format("{}: {}", part.string(), std::strerror(EACCES)));
-    }
-    if (while_ticking(tick, [&] { return is_sound(part); })) {
-      readers.emplace_back(part);
-    } else {
+    try {
+      readers.emplace_back(part, tick);
+    } catch (const BrokenSeal&) {
       remove(part);
       ++damaged_parts_;
     }
+    tick();
   }
   return readers;
 }
 
-fs::path Output::write(const Fill& fill) {
-  fs::path temporary = folder_ / fmt::format("{}{}", ++files_written_, unfinished);
+fs::path Output::write(const Fill& fill, const Tick& tick) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  fs::path temporary = folder_ / fmt::format("{}-{}{}", now, ++files_written_, unfinished);
+  const auto refusal = [&](const std::exception& error) {
+    return std::runtime_error(fmt::format(
+        "cannot write {}: {}. What was saved is safe: make room, and run the same command again",
+        path_.string(), error.what()));
+  };
   try {
     h5::File file = h5::File::create(temporary);
     // A file that its owner has made private stays so.
@@ -147,10 +150,11 @@ fs::path Output::write(const Fill& fill) {
       permissions(temporary, status(path_).permissions(), unsupported);
     fill(file);
     file.close();
+    add_seal(temporary, tick);
   } catch (const h5::Error& error) {
-    throw std::runtime_error(fmt::format(
-        "cannot write {}: {}. What was saved is safe: make room, and run the same command again",
-        path_.string(), error.what()));
+    throw refusal(error);
+  } catch (const std::system_error& error) {
+    throw refusal(error);
   }
   return temporary;
 }

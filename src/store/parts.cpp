@@ -1,12 +1,6 @@
 #include "parts.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <fstream>
-#include <map>
-
-#include "mlpsweep/base/digest.hpp"
 
 namespace mlpsweep {
 
@@ -18,27 +12,18 @@ fs::path parts_folder(const fs::path& results) {
   return (unreadable ? results : real).string() + ".parts";
 }
 
-std::vector<fs::path> list_parts(const fs::path& results) {
-  std::multimap<fs::file_time_type, fs::path> by_age;
-  std::error_code gone;
-  for (const fs::directory_entry& entry : fs::directory_iterator(parts_folder(results), gone)) {
-    if (entry.path().extension() == ".part")
-      by_age.emplace(entry.last_write_time(gone), entry.path());
-  }
-  std::vector<fs::path> parts;
-  parts.reserve(by_age.size());
-  for (const auto& [time, path] : by_age) parts.push_back(path);
-  return parts;
+bool is_part(const fs::path& file) {
+  return file.extension() == part_extension && file.parent_path().extension() == ".parts";
 }
 
-fs::path part_name(const fs::path& file) {
-  std::ifstream bytes(file, std::ios::binary);
-  std::string block(size_t{1} << 18, '\0');
-  std::uint64_t sum = 0;
-  while (bytes.read(block.data(), std::ssize(block)).gcount() > 0) {
-    sum = digest(std::string_view(block.data(), static_cast<size_t>(bytes.gcount())), sum);
+std::vector<fs::path> list_parts(const fs::path& results) {
+  std::vector<fs::path> parts;
+  std::error_code gone;
+  for (const fs::directory_entry& entry : fs::directory_iterator(parts_folder(results), gone)) {
+    if (is_part(entry.path())) parts.push_back(entry.path());
   }
-  return fmt::format("{:016x}.part", sum);
+  std::ranges::sort(parts);
+  return parts;
 }
 
 }  // namespace mlpsweep

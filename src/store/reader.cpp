@@ -11,6 +11,7 @@
 #include "arrays.hpp"
 #include "mlpsweep/h5/records.hpp"
 #include "parts.hpp"
+#include "seal.hpp"
 
 namespace mlpsweep {
 namespace {
@@ -25,8 +26,15 @@ auto reading(const std::string& path, Read read) {
   }
 }
 
-h5::File open_checked(const std::string& path) {
+// A results file has no seal once another program has edited it. A part always has one.
+h5::File open_checked(const std::string& path, const Tick& tick) {
   if (!std::ifstream(path)) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
+  const auto broken = [&] {
+    return BrokenSeal(
+        fmt::format("{}: this results file is damaged or cut short (its checksum is wrong)", path));
+  };
+  const Seal seal = check_seal(path, tick);
+  if (seal == Seal::broken || (seal == Seal::absent && is_part(path))) throw broken();
   if (!h5::is_hdf5(path)) throw InputError(fmt::format("{}: not an mlpsweep results file", path));
   h5::File file = reading(path, [&] { return h5::File::open(path); });
   const std::int32_t version = reading(path, [&] {
@@ -41,6 +49,7 @@ h5::File open_checked(const std::string& path) {
         fmt::format("{}: has format {}, and this mlpsweep reads format {}; use a newer one", path,
                     version, format_version));
   }
+  if (seal == Seal::absent && file.has_trailer()) throw broken();
   return file;
 }
 
@@ -72,8 +81,8 @@ struct Reader::Tables {
   h5::TableReader<TestOutput> outputs{file, "outputs"};
 };
 
-Reader::Reader(const std::string& path) : path_(path) {
-  h5::File file = open_checked(path);
+Reader::Reader(const std::string& path, const Tick& tick) : path_(path) {
+  h5::File file = open_checked(path, tick);
   check_known_settings(path, reading(path, [&] { return file.group("configs"); }));
   reading(path, [&] {
     catalog_ = {h5::read_table<Dataset>(file, "datasets"), h5::read_table<Config>(file, "configs"),
@@ -153,7 +162,9 @@ std::vector<Reader> open_results(const std::string& path) {
     bool vanished = false;
     for (const std::filesystem::path& part : list_parts(path)) {
       try {
-        if (is_sound(part)) readers.emplace_back(part);
+        readers.emplace_back(part);
+      } catch (const BrokenSeal&) {
+        // Its units count as not done.
       } catch (const InputError&) {
         if (exists(part)) throw;
       }

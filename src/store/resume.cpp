@@ -65,6 +65,18 @@ std::vector<Reader> open_done(const Job& job, const std::string& output, const s
   return files;
 }
 
+bool has_moved(const Job& job, const Reader& file) {
+  for (const Source& source : job.sources) {
+    const Dataset& now = source.dataset;
+    for (const Dataset& then : file.catalog().datasets) {
+      if (then.digest == now.digest &&
+          (then.path != now.path || then.file_digest != now.file_digest))
+        return true;
+    }
+  }
+  return false;
+}
+
 void remove_done(const Job& job, std::span<Reader> files, std::vector<Unit>& units,
                  const std::function<void(Result)>& found) {
   if (files.empty()) return;

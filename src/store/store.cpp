@@ -57,7 +57,10 @@ void Store::save_if_due() {
 }
 
 void Store::save() {
-  if (has_file_ && waiting_.empty()) return;
+  if (!has_file_ || !waiting_.empty()) write_part();
+}
+
+void Store::write_part() {
   since_save_.restart();
   bytes_on_disk_ += static_cast<double>(waiting_bytes_);
   const auto fill = [&](const h5::File& file) { write_waiting(file, {}); };

@@ -47,6 +47,8 @@ Study::Study(Caller& caller, Sweep& sweep, const std::string& output)
                            counted(static_cast<long long>(damaged_at_start_), "damaged part"),
                            output));
   }
+  if (!done_.empty() && done_.front().path() == output && has_moved(sweep.job, done_.front()))
+    store_.write_part();
 }
 
 bool Study::run(std::vector<Unit> units, const std::function<void(const Result&)>& observe) {
@@ -65,8 +67,10 @@ bool Study::run(std::vector<Unit> units, const std::function<void(const Result&)
 
   const Forecast& forecast = scheduler.forecast();
   outcome_.left = forecast.units_left();
+  // A unit that might stop early is named only once a whole launch has not been enough for it.
+  const bool was_in_vain = store_.launch().units_run == 0 && !outcome_.signalled;
   for (Unit unit; sweep_.time_limit > 0 && unit.config < std::ssize(job.configs); ++unit.config) {
-    if (forecast.units_left(unit) > 0 && forecast.is_firm(unit) &&
+    if (forecast.units_left(unit) > 0 && (was_in_vain || forecast.is_firm(unit)) &&
         forecast.seconds(unit) > sweep_.time_limit) {
       outcome_.too_long.emplace_back(job.config_of(unit), forecast.seconds(unit));
     }

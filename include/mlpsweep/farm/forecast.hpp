@@ -3,11 +3,15 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "mlpsweep/sweep/job.hpp"
 
 namespace mlpsweep {
+
+// Equal for units that share a problem.
+using ProblemKey = std::tuple<std::uint64_t, std::int32_t, std::int32_t, std::int32_t>;
 
 // What is known of a config's units before a round begins.
 struct Weight {
@@ -17,6 +21,10 @@ struct Weight {
   double seen_seconds = NAN;  // Their mean time in earlier launches.
   std::uint64_t family = 0;   // Configs of one family share a problem for each split and fold,
   bool by_seed = false;       // or for each seed too.
+
+  ProblemKey problem_of(const Unit& unit) const {
+    return {family, unit.split, unit.fold, by_seed ? unit.seed : 0};
+  }
 };
 
 // `slowness` is this machine's measured time over the estimate.

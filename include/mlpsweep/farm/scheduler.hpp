@@ -12,6 +12,9 @@
 
 namespace mlpsweep {
 
+// Past this a batch's forecast was wrong, and its worker hands back the rest.
+inline constexpr double longest_batch_seconds = 0.5;
+
 struct Assignment {
   size_t worker = 0;
   std::vector<Unit> units;

@@ -118,6 +118,9 @@ class File : public Group {
   static File open(const std::string& path);
   static File create(const std::string& path);  // Fails if the path exists.
 
+  // Whether bytes follow those that HDF5 wrote.
+  bool has_trailer() const;
+
   // Reports a failure to write what was still buffered. Everything in the file must be closed.
   void close();
 };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -12,9 +11,6 @@ namespace mlpsweep {
 namespace h5 {
 class File;
 }
-
-// Called every few milliseconds during long work, so that the caller's own work can go on.
-using Tick = std::function<void()>;
 
 // Several files seen as one that holds each of their units once. Of a unit's copies it takes the
 // one that did not fail and has the most trace. It holds an index of the runs, and never the runs.

@@ -39,7 +39,7 @@ class Output {
 
  private:
   std::vector<Reader> open_sound(const std::vector<std::filesystem::path>& parts, const Tick& tick);
-  std::filesystem::path write(const Fill& fill);
+  std::filesystem::path write(const Fill& fill, const Tick& tick);
 
   std::filesystem::path path_;
   Lock lock_;

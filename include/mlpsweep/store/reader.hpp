@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "mlpsweep/base/error.hpp"
 #include "mlpsweep/select/answer.hpp"
 #include "mlpsweep/select/summary.hpp"
 #include "mlpsweep/store/catalog.hpp"
@@ -12,6 +14,15 @@
 namespace mlpsweep {
 
 inline constexpr std::int32_t format_version = 1;
+
+// Called every few milliseconds during long work, so that the caller's own work can go on.
+using Tick = std::function<void()>;
+
+// The file's bytes are not those that were written.
+class BrokenSeal : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 // As much of a run as tells which unit it is and how much of it was kept.
 struct Entry : Unit {
@@ -36,7 +47,8 @@ struct Entry : Unit {
 // wrong with the file is an InputError that names it. Rows are fastest in ascending order.
 class Reader {
  public:
-  explicit Reader(const std::string& path);
+  explicit Reader(
+      const std::string& path, const Tick& tick = [] {});
   Reader(Reader&&) noexcept;
   Reader& operator=(Reader&&) noexcept;
   ~Reader();

@@ -13,6 +13,9 @@ namespace mlpsweep {
 // Throws an InputError if a data file has changed since their units were run on it.
 std::vector<Reader> open_done(const Job& job, const std::string& output, const std::string& skip);
 
+// Whether the file knows any of the job's tables under another path, or in other bytes.
+bool has_moved(const Job& job, const Reader& file);
+
 // Removes from `units`, which are in order, those that the files hold as fully as the job asks.
 // If `found` is given it gets each of them, with its run and test outputs.
 void remove_done(const Job& job, std::span<Reader> files, std::vector<Unit>& units,

@@ -24,6 +24,8 @@ class Store {
   // Writes a part if a second has passed or much is waiting. It may be called from a tick.
   void save_if_due();
   void save();
+  // Also if no result is waiting: a part holds the launch, and where the job's tables are.
+  void write_part();
 
   // Merges, if parts are many or that would cost little of the time that has passed.
   void tidy(const Tick& tick);
