@@ -28,6 +28,7 @@ PROVENANCE = ["seconds", "rank", "launch"]
 class Program:
     def __init__(self, folder):
         self.folder = Path(folder)
+        self.environment = dict(ENVIRONMENT)
 
     def command(self, line, ranks=0):
         launcher = ["mpirun", "--oversubscribe", "-np", str(ranks)] if ranks else []
@@ -38,7 +39,7 @@ class Program:
         done = subprocess.run(
             self.command(line, ranks),
             cwd=self.folder,
-            env=ENVIRONMENT,
+            env=self.environment,
             capture_output=True,
             text=True,
             timeout=300,
@@ -50,7 +51,7 @@ class Program:
     def start(self, line, ranks=0, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         return subprocess.Popen(
-            self.command(line, ranks), cwd=self.folder, env=ENVIRONMENT, text=True, **options
+            self.command(line, ranks), cwd=self.folder, env=self.environment, text=True, **options
         )
 
     def table(self, name, group):
