@@ -10,7 +10,7 @@ packages=(g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libopenbla
   python3-jinja2 libutf8proc-dev)
 if [[ $level != run ]]; then
   packages+=(doctest-dev hdf5-tools python3-pytest python3-sklearn python3-xarray python3-h5netcdf
-    chromium slurm-wlm munge iproute2)
+    chromium slurm-wlm munge iproute2 libfann-dev)
 fi
 if [[ $level == lint ]]; then
   packages+=(clang-format clang-tidy shellcheck mypy)

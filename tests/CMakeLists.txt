@@ -16,3 +16,10 @@ foreach(module base h5 kernels data net train model sweep select store farm stud
     add_test(NAME ${module} COMMAND test_${module})
   endif()
 endforeach()
+
+# Only the benchmarks build this.
+pkg_check_modules(FANN IMPORTED_TARGET fann)
+if(FANN_FOUND)
+  add_library(c_peers SHARED EXCLUDE_FROM_ALL bench/c_peers.cpp)
+  target_link_libraries(c_peers PRIVATE PkgConfig::OpenBLAS floatfann)
+endif()

@@ -66,6 +66,17 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
   return result;
 }
 
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("+,-./:=@_").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + "'";
+}
+
 std::string with_commas(long long count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string counted(long long count, std::string_view noun) {

@@ -15,6 +15,5 @@ std::string align(const Cells& rows, size_t left = 0);
 
 std::string figure(double value);  // Three digits or so; "-" for NaN.
 std::string error_text(double error, Task task);
-std::string shell_word(const std::string& text);  // Quoted, if a shell would act on it.
 
 }  // namespace mlpsweep::cli

@@ -7,7 +7,6 @@
 
 #include "arguments.hpp"
 #include "help.hpp"
-#include "layout.hpp"
 #include "mlpsweep/base/text.hpp"
 #include "mlpsweep/farm/signals.hpp"
 #include "mlpsweep/kernels/cpu.hpp"
@@ -20,8 +19,9 @@ namespace {
 using Words = std::vector<std::string>;
 
 const std::vector<Command>& commands() {
-  static const std::vector<Command> all{run_command(),   plan_command(),   summary_command(),
-                                        merge_command(), replay_command(), settings_command()};
+  static const std::vector<Command> all{run_command(),     plan_command(),    summary_command(),
+                                        merge_command(),   replay_command(),  tune_command(),
+                                        predict_command(), settings_command()};
   return all;
 }
 

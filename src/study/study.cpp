@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <random>
 
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/farm/signals.hpp"
 #include "mlpsweep/kernels/cpu.hpp"
 #include "mlpsweep/store/resume.hpp"
 #include "mlpsweep/study/plan.hpp"
@@ -108,8 +110,21 @@ void Study::train(Scheduler& scheduler, const std::function<void(const Result&)>
   outcome_.signalled = round.was_interrupted() && seconds_left() > 0;
 }
 
-std::optional<Answer> Study::stored_answer() const {
-  return done_.empty() ? std::nullopt : done_.front().answer();
+bool Study::run_here(const std::function<void(const std::stop_token&)>& work) {
+  const std::stop_source interrupt;
+  std::future done = std::async(std::launch::async, work, interrupt.get_token());
+  while (done.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+    if (stop_was_signalled() || seconds_left() <= 0) interrupt.request_stop();
+    store_.save_if_due();
+  }
+  try {
+    done.get();
+  } catch (const Interrupted&) {
+    ++outcome_.planned;
+    outcome_.left = 1;
+    outcome_.signalled = stop_was_signalled();
+  }
+  return outcome_.left == 0;
 }
 
 Outcome Study::finish(const std::optional<Answer>& answer) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mlpsweep/base/text.hpp"
 #include "mlpsweep/data/split.hpp"
 #include "mlpsweep/sweep/grid.hpp"
 
@@ -86,6 +87,25 @@ Config resolve(Config config, const Source& source) {
   config.effective_rate = config.rate / std::pow(std::max(1, config.hidden), config.rate_exponent);
   config.id = identify(config, source.table.digest);
   return config;
+}
+
+std::string flags_of(const Config& config, const Source& source) {
+  const std::vector<SettingText> texts = setting_texts(config);
+  auto text = texts.begin();
+  std::string leading;
+  std::string others;
+  Config::settings([&]<class T>(const Setting& setting, T Config::*member) {
+    const std::string& value = text++->value;
+    const bool leads =
+        setting.name == "trainer" || setting.name == "hidden" || setting.name == "rate";
+    Config without = config;
+    without.*member = values_of<T>(setting, {}).front();
+    Problems senseless;
+    senseless.attempt([&] { without = resolve(without, source); });
+    if (value.empty() || (!leads && senseless.empty() && without.id == config.id)) return;
+    (leads ? leading : others) += fmt::format(" --{} {}", setting.name, shell_word(value));
+  });
+  return (leading + others).substr(1);
 }
 
 }  // namespace mlpsweep

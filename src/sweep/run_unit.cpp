@@ -35,12 +35,15 @@ class Fit {
     initializer_.start(net_, problem.span ? 1 : 0);
   }
 
-  TrainingSummary run(Trace trace) {
+  Rows<T> training_rows() const { return all_rows_.slice(0, problem_.train); }
+  Rows<T> validation_rows() const { return held_out(0, problem_.validation); }
+
+  // Early stopping watches the loss of `watched`.
+  TrainingSummary run(const Rows<T>& watched, Trace trace) {
     const TrainerOptions options = config_.trainer_options(seed_);
-    return train<T>(find_trainer(config_.trainer),
-                    {net_, all_rows_.slice(0, problem_.train), options, interrupt_},
+    return train<T>(find_trainer(config_.trainer), {net_, training_rows(), options, interrupt_},
                     {.evaluator = evaluator_,
-                     .validation = held_out(0, problem_.validation),
+                     .validation = watched,
                      .stop = {config_.epochs, config_.patience, config_.tolerance},
                      .trace = trace});
   }
@@ -48,10 +51,10 @@ class Fit {
   void score(bool keep_test_outputs, Result& result) {
     Run& run = result.run;
     SaturationTally<T> saturation(net_.architecture);
-    std::tie(run.train_loss, run.train_error) = score(
-        all_rows_.slice(0, problem_.train), [&](const Pass<T>& pass) { saturation.add(pass); });
+    std::tie(run.train_loss, run.train_error) =
+        score(training_rows(), [&](const Pass<T>& pass) { saturation.add(pass); });
     std::tie(run.validation_loss, run.validation_error) =
-        score(held_out(0, problem_.validation), [](const Pass<T>&) {});
+        score(validation_rows(), [](const Pass<T>&) {});
     std::tie(run.test_loss, run.test_error) =
         score(held_out(problem_.validation, problem_.test), [&](const Pass<T>& pass) {
           if (keep_test_outputs)
@@ -118,7 +121,7 @@ Result run_unit(const Config& config, Problem& problem, const Unit& unit, const 
         Fit<T> fit(config, problem, values, unit, interrupt);
         const std::vector<PlainLayer> initial =
             keep.trace == Trace::full ? fit.layers() : std::vector<PlainLayer>{};
-        TrainingSummary summary = fit.run(keep.trace);
+        TrainingSummary summary = fit.run(fit.validation_rows(), keep.trace);
         Result result{.run = {.stop = summary.stop,
                               .trace = keep.trace,
                               .epochs = summary.epochs,
@@ -138,8 +141,11 @@ Result run_unit(const Config& config, Problem& problem, const Unit& unit, const 
       problem.values);
 }
 
-Model fit_model(const Config& config, const Source& source, const Unit& unit,
-                const std::stop_token& interrupt) {
+Model refit(Config config, const Source& source, std::int32_t epochs,
+            const std::stop_token& interrupt) {
+  config.split = "none";
+  config.epochs = config.patience = epochs;
+  const Unit unit;
   Problem problem = prepare(config, source, unit);
   Model model{problem.table, problem.encoding, config.activation, config.architecture().output};
   model.schema.values.reset();
@@ -147,7 +153,7 @@ Model fit_model(const Config& config, const Source& source, const Unit& unit,
       [&]<class T>(const Problem::Values<T>& values) {
         Fit<T> fit(config, problem, values, unit, interrupt);
         const std::vector<PlainLayer> initial = fit.layers();
-        fit.run(Trace::none);
+        fit.run(fit.training_rows(), Trace::none);
         return fit.unreduced(initial, fit.layers());
       },
       problem.values);

@@ -16,6 +16,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // `; did you mean "hidden"?`, or nothing if no candidate is close.
 std::string suggestion(std::string_view typed, std::span<const std::string_view> candidates);
 
+std::string shell_word(const std::string& text);  // Quoted, if a shell would act on it.
+
 std::string with_commas(long long count);                     // 8,400
 std::string counted(long long count, std::string_view noun);  // 1 unit; 8,400 units
 std::string bytes_text(double bytes);                         // 1.5 GB

@@ -30,6 +30,7 @@ struct Selection {
   double r_squared = NAN;
   double seed_sd = NAN;
   double split_sd = NAN;
+  std::int64_t smallest_config_id = 0;
   std::int32_t smallest_hidden = 0;
   double smallest_rate = NAN;
   double smallest_error = NAN;
@@ -39,6 +40,7 @@ struct Selection {
   double rule_rate = NAN;
   double rule_error = NAN;
   bool learnt = false;
+  bool beats_baseline = false;
   bool beats_linear = false;
   bool beats_rule = false;
   std::string at_bound;
@@ -66,10 +68,12 @@ struct Selection {
           &S::balanced_accuracy);
     field(Field{"r_squared", "The share of variance explained, corrected for selection."},
           &S::r_squared);
-    field(Field{"seed_sd", "Spread of the winner's error over initial weights."}, &S::seed_sd);
-    field(Field{"split_sd", "Its further spread over shuffles of the folds."}, &S::split_sd);
-    field(Field{"smallest_hidden", "The least width within one standard error of the winner."},
-          &S::smallest_hidden);
+    field(Field{"seed_sd", "The sd of the winner's error on one fold, over seeds."}, &S::seed_sd);
+    field(Field{"split_sd", "The sd of that error over folds, less the seeds' part."},
+          &S::split_sd);
+    field(Field{"smallest_config_id", "The smallest net within one standard error of the winner."},
+          &S::smallest_config_id);
+    field(Field{"smallest_hidden", "Its width."}, &S::smallest_hidden);
     field(Field{"smallest_rate", "Its effective rate."}, &S::smallest_rate);
     field(Field{"smallest_error", "Its out-of-fold error."}, &S::smallest_error);
     field(Field{"baseline_error", "Of always guessing the commonest class, or the mean."},
@@ -80,7 +84,10 @@ struct Selection {
           &S::rule_hidden);
     field(Field{"rule_rate", "Their rate, 32 / hidden."}, &S::rule_rate);
     field(Field{"rule_error", "The out-of-fold error of their net."}, &S::rule_error);
-    field(Field{"learnt", "Whether the nets clearly beat guessing."}, &S::learnt);
+    field(Field{"learnt", "Whether the nets clearly beat guessing, in error or in loss."},
+          &S::learnt);
+    field(Field{"beats_baseline", "Whether their error is clearly below that of guessing."},
+          &S::beats_baseline);
     field(Field{"beats_linear", "Whether they clearly beat the linear model."}, &S::beats_linear);
     field(Field{"beats_rule", "Whether they clearly beat the rule's net."}, &S::beats_rule);
     field(Field{"at_bound", "Settings whose best value lies on the search's bound."}, &S::at_bound);

@@ -51,7 +51,8 @@ class Study {
   // False if the round stopped with units left.
   bool run(std::vector<Unit> units, const std::function<void(const Result&)>& observe = {});
 
-  std::optional<Answer> stored_answer() const;
+  // Work for rank 0 alone that stops as a round does, by throwing Interrupted. False if it did.
+  bool run_here(const std::function<void(const std::stop_token&)>& work);
 
   Outcome finish(const std::optional<Answer>& answer = {});
 

@@ -47,6 +47,9 @@ std::vector<Config> make_grid(const Settings& settings, const Job& job, std::int
 // InputError if the config makes no sense.
 Config resolve(Config config, const Source& source);
 
+// Flags that give this config: its width, rate and trainer, and what else is not the default.
+std::string flags_of(const Config& config, const Source& source);
+
 // The shard's units, config by config.
 std::vector<Unit> list_units(const Sweep& sweep);
 

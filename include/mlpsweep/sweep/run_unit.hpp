@@ -14,9 +14,9 @@ namespace mlpsweep {
 Result run_unit(const Config& config, Problem& problem, const Unit& unit, const Keep& keep,
                 const std::stop_token& interrupt);
 
-// Trains the same net, and returns it.
-Model fit_model(const Config& config, const Source& source, const Unit& unit,
-                const std::stop_token& interrupt);
+// Trains the config's net on every row, and returns it with the weights of its least training loss.
+Model refit(Config config, const Source& source, std::int32_t epochs,
+            const std::stop_token& interrupt);
 
 // A worker's state: the last problem that it prepared.
 class Workbench {

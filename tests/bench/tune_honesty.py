@@ -1,0 +1,38 @@
+"""How often `tune`'s 95% interval covers the truth, and how often it sees through shuffled labels."""
+
+import argparse
+import tempfile
+
+import numpy as np
+
+from support.known_truth import PROBLEMS, coverage_trial, shuffled_trial
+from support.program import Program
+
+
+def report(name, answers, truths, note=""):
+    low, error, high = (
+        np.array([a[f"error{end}"] for a in answers]) for end in ("_low", "", "_high")
+    )
+    covered = np.mean((low <= truths) & (truths <= high))
+    means = f"{np.mean(truths):.3f} | {error.mean():.3f} | {np.mean(high - low):.3f}"
+    print(f"| {name} | {means} | {covered:.1%}{note} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--rows", type=int, default=300)
+    options = parser.parse_args()
+    print("| problem | true error | estimate | interval's width | covered |\n" + "|---" * 5 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        program, seeds = Program(folder), range(options.trials)
+        for problem in PROBLEMS:
+            trials = [coverage_trial(program, problem, options.rows, seed) for seed in seeds]
+            report(problem, [answer for answer, _ in trials], np.array([t for _, t in trials]))
+        answers = [shuffled_trial(program, options.rows, seed) for seed in seeds]
+        honest = np.mean([not answer["learnt"] for answer in answers])
+        report("shuffled labels", answers, 0.5, f"; says that nothing was learnt in {honest:.1%}")
+
+
+if __name__ == "__main__":
+    main()
