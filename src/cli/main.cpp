@@ -106,6 +106,6 @@ int main(int argc, char** argv) {
   const cli::Command* command = cli::find_command(words);
   if (command != nullptr && command->trains) catch_stop_signals();
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, as a full disk does.
-  use_one_blas_thread();
+  prepare_blas();
   return static_cast<int>(cli::start(words));
 }

@@ -9,8 +9,17 @@
 #include <pmmintrin.h>
 #endif
 
+#include <cstdlib>
+
 #include "mlpsweep/base/error.hpp"
 #include "mlpsweep/base/text.hpp"
+
+// Only some builds of OpenBLAS export these, so they may be null.
+extern "C" {
+[[gnu::weak]] int blas_thread_shutdown_();
+[[gnu::weak]] void gotoblas_dynamic_init();
+[[gnu::weak]] void gotoblas_dynamic_quit();
+}
 
 namespace mlpsweep {
 
@@ -40,14 +49,21 @@ std::string kernel_libraries() {
                      HWY_MAJOR, HWY_MINOR, HWY_PATCH);
 }
 
-std::string_view better_blas_core() {
-  if (lower(openblas_get_corename()) != "prescott") return {};
-  if ((hwy::SupportedTargets() & HWY_AVX3) != 0) return "SkylakeX";
-  if ((hwy::SupportedTargets() & HWY_AVX2) != 0) return "Haswell";
-  return {};
-}
+void prepare_blas() {
+  openblas_set_num_threads(1);
+  // Its idle threads would spin for a tenth of a second, which is the whole of a small sweep.
+  if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
 
-void use_one_blas_thread() { openblas_set_num_threads(1); }
+  // OpenBLAS takes a CPU newer than itself for an old one, and runs up to several times slower.
+  const std::string core = lower(openblas_get_corename());
+  const char* better = (hwy::SupportedTargets() & HWY_AVX3) != 0 ? "SkylakeX" : "Haswell";
+  const bool is_guess = core == "prescott" || core == "haswell" || core == "zen";
+  if (!is_guess || (hwy::SupportedTargets() & HWY_AVX2) == 0 || gotoblas_dynamic_init == nullptr)
+    return;
+  setenv("OPENBLAS_CORETYPE", better, 0);
+  gotoblas_dynamic_quit();
+  gotoblas_dynamic_init();
+}
 
 #if HWY_ARCH_X86
 FlushDenormals::FlushDenormals() : saved_(_mm_getcsr()) {

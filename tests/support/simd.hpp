@@ -10,7 +10,7 @@ namespace mlpsweep::test {
 template <class Body>
 void on_every_target(Body body) {
   static const std::vector<std::string> targets = simd_targets();
-  use_one_blas_thread();
+  prepare_blas();
   for (auto target = targets.rbegin(); target != targets.rend(); ++target) {
     INFO("SIMD target ", *target);
     use_simd_target(*target);

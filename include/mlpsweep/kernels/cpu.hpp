@@ -16,12 +16,9 @@ void use_simd_target(std::string_view name);
 std::string kernel_names();      // "AVX3, OpenBLAS SkylakeX". Bits can differ when this does.
 std::string kernel_libraries();  // With their versions.
 
-// OpenBLAS takes a CPU newer than itself for a Pentium 4, and runs several times slower. If that
-// has happened, the value of OPENBLAS_CORETYPE that mends it; otherwise empty.
-std::string_view better_blas_core();
-
-// One and two threads give different bits, and the workers already fill the cores.
-void use_one_blas_thread();
+// Gives OpenBLAS one thread, since more give different bits and the workers already fill the cores,
+// and the best kernels for this CPU unless OPENBLAS_CORETYPE names others. Call it first.
+void prepare_blas();
 
 // Saturated nets breed denormals, which are a hundred times slower. Holds for the calling thread.
 class FlushDenormals {
