@@ -98,7 +98,7 @@ def find_problems(sweep: Sweep, most: int) -> tuple[list[Problem], int]:
     A search by `tune` is not among them: it has an answer of its own.
     """
     configs = sweep.configs[sweep.configs["runs"] > 0]
-    configs = configs[~configs["file"].isin(sweep.selections["file"])]
+    configs = configs.drop(searched_configs(sweep).index, errors="ignore")
     numbers = group_numbers(configs, PROBLEM_KEYS)
     sizes = configs["runs"].groupby(numbers).sum()
     problems = []
@@ -110,6 +110,13 @@ def find_problems(sweep: Sweep, most: int) -> tuple[list[Problem], int]:
         name = f"{first['data']} ({telling})" if telling else first["data"]
         problems.append(Problem(sweep, outcome.rank(members), name, outcome))
     return problems, len(sizes)
+
+
+def searched_configs(sweep: Sweep) -> pd.DataFrame:
+    """The configs that a finished `tune` tried. Only `tune` keeps a run's outputs."""
+    runs = sweep.runs
+    searched = runs["file"].isin(sweep.selections["file"]) & (runs["output_length"] > 0)
+    return sweep.configs[sweep.configs.index.isin(runs["config"][searched])]
 
 
 def varied_settings(configs: pd.DataFrame, settings: list[str]) -> list[str]:

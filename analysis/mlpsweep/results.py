@@ -30,6 +30,7 @@ ABSENT_SUMMARY = {"runs": 0, "converged": 0, "cause": ""} | dict.fromkeys(
 )  # fmt: skip
 ABSENT_RUN = {
     "split": 0, "fold": 0, "seed": 0, "stop": "", "epochs": -1, "trace": "", "trace_length": 0,
+    "output_length": 0,
 } | dict.fromkeys(
     ["train_loss", "validation_loss", "validation_error", "test_error", "max_output_weight",
      "max_hidden_delta", "saturation", "oscillation", "seconds"], np.nan
@@ -168,6 +169,8 @@ def _unite(
 
     Of equal rows, the one with the largest `fullest` is kept.
     """
+    if len(tables) == 1:
+        return tables[0], [np.arange(len(tables[0]))]
     united = _stack(tables)
     united.index = numbers = pd.factorize(united[identity])[0]
     rows = np.split(numbers, np.cumsum([len(table) for table in tables])[:-1])

@@ -6,7 +6,6 @@ import sys
 import h5py
 import numpy as np
 import pytest
-
 from mlpsweep import ResultsError, curves, details, load, read
 from support.program import IRIS, ROOT
 

@@ -33,7 +33,8 @@ def output_weight_rule(hidden: Any) -> Any:
 
 def select(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs on the paper's task, under the largest cap on epochs that any of them had."""
-    runs = runs[matches(runs, PROTOCOL) & runs["path"].str.startswith("random:")]
+    runs = runs[matches(runs, PROTOCOL)]
+    runs = runs[runs["path"].astype(str).str.startswith("random:")]
     runs = runs[(runs["epoch_cap"] == runs["epoch_cap"].max()) & (runs["stop"] != "failed")]
     runs = runs.assign(
         effective_rate=runs["effective_rate"].round(12), activation=runs["activation"].astype(str)

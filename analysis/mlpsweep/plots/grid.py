@@ -36,23 +36,28 @@ def outcome_map(
     *,
     outcome: Outcome | None = None,
     framed: int | None = None,
+    among: pd.DataFrame | None = None,
 ) -> Axes:
     """The mean outcome by width and rate, the stability boundary, and why configs fail.
 
-    `framed` is the index of the config to pick out; by default, the best.
+    `framed` is the index of the config to pick out; by default, the best. The colours span the
+    configs `among`, so that several maps can share a scale.
     """
     ax = style.axes(ax)
     outcome = outcome or outcome_of(configs)
-    cells = configs.assign(mean=outcome.means(configs), cause=configs["cause"].astype(object))
+    cells = configs.assign(
+        mean=_shown_means(configs, outcome), cause=configs["cause"].astype(object)
+    )
     means = cells.pivot(index="rate", columns="hidden", values="mean")
     causes = cells.pivot(index="rate", columns="hidden", values="cause")
-    values = means.where((causes == "") & np.isfinite(means)).to_numpy(float)
+    values = means.to_numpy(float)
 
     edges = np.arange(values.shape[1] + 1) - 0.5, np.arange(values.shape[0] + 1) - 0.5
     failing = np.where(causes.isin(list(CAUSES)), 1, np.nan)
     ax.pcolormesh(*edges, failing, cmap=ListedColormap(["#efefef"]))
     if np.isfinite(values).any():
-        _colour_cells(ax, edges, values, f"mean {outcome.label}")
+        spanned = _shown_means(configs if among is None else among, outcome)
+        _colour_cells(ax, edges, values, spanned, f"mean {outcome.label}")
         framed = outcome.rank(configs).index[0] if framed is None else framed
         if framed in configs.index:
             best = configs.loc[framed]
@@ -77,15 +82,25 @@ def outcome_map(
     return ax
 
 
+def _shown_means(configs: pd.DataFrame, outcome: Outcome) -> pd.Series:
+    return outcome.means(configs).where(outcome.works(configs) & (configs["cause"] == ""))
+
+
 def _colour_cells(
-    ax: Axes, edges: tuple[NDArray[Any], NDArray[Any]], values: NDArray[Any], label: str
+    ax: Axes,
+    edges: tuple[NDArray[Any], NDArray[Any]],
+    values: NDArray[Any],
+    spanned: pd.Series,
+    label: str,
 ) -> None:
-    low, high = np.nanmin(values), np.nanmax(values)
+    low, high = spanned.min(), spanned.max()
     high = min(high, 100 * low) if low > 0 else high  # One wild cell must not flatten the rest.
     high = high if high > low else low + (low or 1)
     logarithmic = 0 < 3 * low < high
     scale = LogNorm(low, high) if logarithmic else Normalize(low, high)
-    mesh = ax.pcolormesh(*edges, values, cmap=MAP_COLOURS, norm=scale)
+    mesh = ax.pcolormesh(
+        *edges, values, cmap=MAP_COLOURS, norm=scale, rasterized=values.size > 1000
+    )
     extend = "max" if high < np.nanmax(values) else "neither"
     bar = ax.figure.colorbar(mesh, ax=ax, label=label, extend=extend, aspect=30, pad=0.03)
     bar.outline.set_visible(False)
@@ -104,7 +119,7 @@ def _colour_cells(
 
 def _frame_cell(ax: Axes, column: int, row: int) -> None:
     corner = column - 0.43, row - 0.4
-    ax.add_patch(Rectangle(corner, 0.86, 0.8, fill=False, edgecolor="white", linewidth=1.2))
+    ax.add_patch(Rectangle(corner, 0.86, 0.8, fill=False, edgecolor=VERMILION, linewidth=1.6))
 
 
 def _draw_boundary(ax: Axes, unstable: NDArray[Any], known: NDArray[Any]) -> None:

@@ -87,7 +87,7 @@ def _remarks(problem: Problem) -> Iterator[str]:
         yield from _close_rivals(problem)
         if edges := [job_key(name) for name in problem.edges()]:
             yield f"The best config is on the grid's edge in {listing(edges)}: look beyond it."
-        if problem.runs_of(problem.working.head(1))["split"].max() == 0:
+        if len(problem.working) > 1 and problem.runs["split"].max() == 0:
             yield "All runs share one shuffle of the rows, and another may favour another config."
     causes = problem.configs["cause"].astype(object).value_counts().drop("", errors="ignore")
     if len(causes):
@@ -127,7 +127,8 @@ def maps(
     )
     if total > len(grids):
         caption += f" These are the largest, then the best, {len(grids)} of {total:,} such grids."
-    draw = partial(plots.outcome_map, outcome=problem.outcome, framed=framed)
+    among = pd.concat([grid.configs for grid in grids])
+    draw = partial(plots.outcome_map, outcome=problem.outcome, framed=framed, among=among)
     panels = [Panel(grid.name, partial(draw, grid.configs)) for grid in grids]
     inches = (5.4, 3.8) if len(panels) > 1 else (6.6, 3.8)
     yield Figure(name, "Width by rate", caption, panels, columns=2, panel_inches=inches)

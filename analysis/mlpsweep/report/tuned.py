@@ -10,7 +10,7 @@ import pandas as pd
 from .. import plots
 from ..outcome import error_outcome
 from ..plots.tuned import MAX_CLASSES, MAX_POINTS, guess
-from ..problems import Problem
+from ..problems import Problem, searched_configs
 from ..results import Sweep
 from ..tuned import Predictions, load_predictions
 from ..wording import count, error, number
@@ -32,7 +32,7 @@ def sections(sweep: Sweep) -> Iterator[Section]:
                 f"scored on {count(selection['rows'], 'row')} in all. The stored net was refitted "
                 f"on every row, for {count(selection['refit_epochs'], 'epoch')}. Its settings:"
             ),
-            answer=_answer(selection),
+            answer=_answer(selection, chosen["layers"]),
             remarks=list(_remarks(selection)),
             command=selection["flags"],
             figures=[
@@ -49,11 +49,12 @@ def _net(selection: pd.Series, prefix: str = "") -> str:
     return width if math.isnan(rate) else f"{width} at rate {number(rate)}"
 
 
-def _answer(selection: pd.Series) -> str:
+def _answer(selection: pd.Series, layers: int) -> str:
     task = selection["task"]
     expected, low, high = (error(selection[f"error{end}"], task) for end in ("", "_low", "_high"))
+    depth = f"{layers} layers of " if layers > 1 else ""
     advice = (
-        f"Use {_net(selection)}, trained by {selection['trainer']}."
+        f"Use {depth}{_net(selection)}, trained by {selection['trainer']}."
         if selection["learnt"]
         else f"Nothing was learnt: no net clearly beats always guessing {guess(task)}."
     )
@@ -72,7 +73,8 @@ def _remarks(selection: pd.Series) -> Iterator[str]:
     for key, rival in rivals.items():
         score = selection[f"{key}_error"]
         beside = error(score, selection["task"]) if math.isfinite(score) else "diverged"
-        beats = "clearly beats" if selection[f"beats_{key}"] else "does not clearly beat"
+        short = "does no better than" if score <= selection["error"] else "does not clearly beat"
+        beats = "clearly beats" if selection[f"beats_{key}"] else short
         yield f"It {beats} {rival} ({beside})."
     if selection["smallest_hidden"] < selection["hidden"]:
         yield f"The smallest net that does about as well has {_net(selection, 'smallest_')}."
@@ -112,10 +114,11 @@ def _residuals(predictions: Predictions, place: int) -> Figure:
 
 
 def _search(sweep: Sweep, chosen: pd.Series, name: str) -> Iterator[Figure]:
-    configs = sweep.configs[(sweep.configs["file"] == chosen["file"]) & (sweep.configs["runs"] > 0)]
+    configs = searched_configs(sweep)
+    configs = configs[configs["file"] == chosen["file"]]
     outcome = error_outcome("test_error", "out-of-fold", chosen["task"])
     # The winner goes first, so that its grid is always drawn.
-    ranked = configs.loc[list(dict.fromkeys([chosen.name, *outcome.rank(configs).index]))]
+    ranked = sweep.configs.loc[list(dict.fromkeys([chosen.name, *outcome.rank(configs).index]))]
     remark = (
         " The choice rests on a smooth loss, so the frame need not hold the least error; and "
         "configs that were dropped early were scored on fewer folds."

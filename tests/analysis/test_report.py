@@ -1,0 +1,166 @@
+"""The report, on small sweeps that the program runs."""
+
+import csv
+import io
+import json
+import re
+import subprocess
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from mlpsweep import load_model, load_predictions, plots, read
+from sklearn.metrics import confusion_matrix
+from support.program import BUILD, DATA, IRIS, ROOT
+
+JOBS = ROOT / "jobs"
+TINY = "--hidden 2,4 --epochs 30"
+LABELS = ["<b>bold</b>", r"$\x^{$", "$x$"]
+
+
+def new_axes():
+    return Figure().subplots()
+
+
+def drawn_text(ax):
+    """Each text of a plot as it comes out, after matplotlib's search for mathematics."""
+    svg = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(svg, format="svg")
+    return re.findall(r">([^<>]+)</text>", svg.getvalue())
+
+
+def test_the_page_opens_with_the_best_config_that_the_terminal_named(mlpsweep, report):
+    shown = mlpsweep(f"run --data {IRIS} {TINY} --rate 0.001,0.03,0.1 -o a.h5").stdout
+    hidden, rate = re.search(r"Best: hidden (\d+), rate ([\d.]+)", shown).groups()
+    written = report("a.h5")
+    assert f"The best of 6 configs is hidden = {hidden}, rate = {rate}." in written.text
+    assert "on the grid's edge in hidden" in written.text
+    assert "unfinished" not in written.text
+    assert written.figures == {"map-1", "spread-1", "curves-1"}
+    assert written.claims.empty
+
+
+def test_the_first_papers_runs_are_known_by_their_configs(mlpsweep, report):
+    grid = "--data random:1000x10 --hidden 80..640x2 --rate 8..64x2 --rate-exponent 1"
+    mlpsweep(f"run {grid} --seeds 3 --trace none -o wang.h5")
+    mlpsweep(f"run {JOBS / 'shibata-traces.ini'} --seeds 1 -o b.h5")
+    written = report("wang.h5", "b.h5")
+    assert {f"shibata-{place}" for place in range(1, 6)} <= written.figures
+    assert "Wang" not in written.text
+    claims = written.claims.set_index("claim")
+    # An independent prototype found the first minimum at 32 / hidden too.
+    assert claims.loc["best-rate", "verdict"] == "holds"
+    assert set(claims.loc["trade-off", "verdict"]) == {"undecided"}  # From one seed.
+
+
+def test_the_second_papers_runs_are_known_by_their_configs(mlpsweep, report, tmp_path):
+    mlpsweep(f"run {JOBS / 'wang.ini'} --trainer lm --seeds 5 --trace none -o shibata.h5")
+    mlpsweep(f"run {JOBS / 'wang.ini'} --trainer gdx --activation relu --seeds 1 -o other.h5")
+    written = report("shibata.h5", "other.h5")
+    assert {"wang-2-7", "wang-slopes"} <= written.figures
+    assert "wang-8-13" not in written.figures
+
+    # The same slopes, from least squares with a level for each validation error.
+    runs = mlpsweep.table("shibata.h5", "runs")
+    runs["hidden"] = mlpsweep.table("shibata.h5", "configs")["hidden"].to_numpy()[runs["config"]]
+    slopes = []
+    for _, shuffle in runs.groupby("split"):
+        design = np.column_stack([shuffle["hidden"], pd.get_dummies(shuffle["validation_error"])])
+        slopes.append(np.linalg.lstsq(design, shuffle["test_error"], rcond=None)[0][0])
+    assert list(written.claims["estimate"]) == [pytest.approx(1000 * np.mean(slopes), rel=1e-4)]
+
+
+def test_the_map_marks_each_cause_and_the_boundary_where_the_summary_has_them(mlpsweep, tmp_path):
+    grid = "--hidden 2,4 --rate 1e-6,0.1,1e6 --trainer sgd --output linear --activation tanh"
+    mlpsweep(f"run --data {IRIS} {grid} --epochs 50 --patience 0 --seeds 1 -o a.h5")
+    assert list(mlpsweep.table("a.h5", "summary")["cause"]) == ["too slow", "", "diverged"] * 2
+    ax = plots.outcome_map(read(tmp_path / "a.h5").configs, new_axes())
+    marks = {each.get_label(): each for each in ax.collections}
+    assert marks["too slow"].get_offsets().tolist() == [[0, 0], [1, 0]]
+    assert marks["diverged"].get_offsets().tolist() == [[0, 2], [1, 2]]
+    assert {y for edge in marks["stability boundary"].get_segments() for _, y in edge} == {1.5}
+
+
+def test_a_sweep_in_which_nothing_trained_says_so(mlpsweep, report):
+    mlpsweep(f"run --data {IRIS} {TINY} --trainer sgd --output linear --rate 1e30,1e40 -o a.h5")
+    assert "No config trained." in report("a.h5").text
+
+
+def test_an_unfinished_sweep_is_reported_and_says_so(mlpsweep, report):
+    endless = "--hidden 2 --patience 0 --seeds 100000 --trace none --threads 1 --time-limit 1s"
+    mlpsweep(f"run --data {IRIS} {endless} -o a.h5", status=75)
+    held = len(mlpsweep.table("a.h5", "runs"))
+    assert f"a.h5 is unfinished: it holds {held:,} of the 100,000" in report("a.h5").text
+
+
+def test_a_resumed_sweep_is_not_taken_for_unfinished(mlpsweep, report):
+    for seeds in (1, 2):
+        mlpsweep(f"run --data {IRIS} --hidden 2 --seeds {seeds} --trace none -o a.h5")
+    assert "unfinished" not in report("a.h5").text
+
+
+def test_a_file_name_is_no_formula_in_the_claims(mlpsweep, report, tmp_path):
+    (tmp_path / "=1+1;@x.csv").symlink_to(DATA / "wine.csv")
+    job = f"{JOBS / 'wang.ini'} --trainer lm --hidden 2..4 --seeds 1 --trace none"
+    mlpsweep(f"run {job} --data '=1+1;@x.csv' -o a.h5")
+    with (report("a.h5").folder / "claims.csv").open(newline="") as file:
+        assert [row["case"] for row in csv.DictReader(file)] == ["'=1+1;'@x.csv, lm, 3 shuffles"]
+
+
+def test_a_tuned_classifier_in_a_browser_with_labels_as_typed(mlpsweep, report, tmp_path):
+    table = pd.read_csv(IRIS)
+    table[table.columns[-1]] = np.repeat(LABELS, 50)
+    table.to_csv(tmp_path / "<i>$a$.csv", index=False)
+    answer = json.loads(mlpsweep(f"tune '<i>$a$.csv' {TINY} --json -o a.h5").stdout)
+    written = report("a.h5")
+    page = written.in_browser()
+
+    assert f"Use {answer['hidden']} hidden neurons at rate {answer['rate']:g}" in page.text
+    assert f"expect an error of {100 * answer['error']:.3g}%" in page.text
+    assert "The best of" not in page.text  # One answer, not two.
+    assert all(text in page.text for text in [*LABELS, "<i>$a$.csv", answer["flags"]])
+    assert not {"b", "i", "script"} & {tag for tag, _ in page.elements}
+    assert written.figures == {"baselines-1", "confusion-1", "search-1"}
+    assert [source[:14] for source in page.values("src")] == ["data:image/png"] * 3
+    links = [link for link in page.values("href") if not link.startswith(("#", "data:"))]
+    assert len(links) == 6 and all((written.folder / link).exists() for link in links)
+
+    predictions = load_predictions(tmp_path / "a.h5")
+    ax = plots.confusion(predictions, new_axes())
+    assert {"&lt;b&gt;bold&lt;/b&gt;", *LABELS[1:]} <= set(drawn_text(ax))
+    true = table.iloc[predictions.table_row, -1]
+    predicted = np.take(predictions.names, predictions.outputs.argmax(axis=1))
+    counts = confusion_matrix(true, predicted, labels=predictions.names)
+    drawn = {text.get_position(): int(text.get_text()) for text in ax.texts}
+    assert drawn == {(x, y): counts[y, x] for y, x in np.argwhere(counts)}
+
+
+def test_a_tuned_regression_has_residuals_and_a_model_that_predicts(mlpsweep, report, tmp_path):
+    table = pd.read_csv(IRIS)
+    mlpsweep(f"tune {IRIS} --target 1 {TINY} -o a.h5")
+    written = report("a.h5")
+    assert "residuals-1" in written.figures and "R squared" in written.text
+
+    model = load_model(tmp_path / "a.h5")
+    inputs, outputs = model.inputs, model.outputs
+    raw = [
+        table[column] == level if level else table[column]
+        for column, level in zip(inputs["column"], inputs["level"], strict=True)
+    ]
+    x = (np.column_stack(raw) - inputs["centre"].to_numpy()) / inputs["spread"].to_numpy()
+    assert (model.task, model.activation) == ("regress", "relu")
+    y = np.maximum(x @ model.weights[0].T + model.biases[0], 0) @ model.weights[1].T
+    y = (y + model.biases[1])[:, 0] * outputs["spread"][0] + outputs["centre"][0]
+    printed = pd.read_csv(io.StringIO(mlpsweep(f"predict a.h5 {IRIS}").stdout))
+    np.testing.assert_allclose(y, printed["prediction"], rtol=1e-4)
+
+
+def test_the_command_refuses_a_table_with_status_2_and_writes_nothing(tmp_path):
+    command = [BUILD / "mlpsweep-report", DATA / "wine.csv", "-o", tmp_path / "out"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "wine.csv: not a results file" in done.stderr
+    assert not (tmp_path / "out").exists()
