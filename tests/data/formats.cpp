@@ -116,6 +116,8 @@ TEST_CASE("short decimals are rounded as strtod rounds them") {
 TEST_CASE("files as people save them give the clean file's values and digest") {
   const std::string body = clean.substr(clean.find('\n') + 1);
   const std::string semicolons = replaced(replaced(clean, ",", ";"), ".", ",");
+  const std::string attributes =
+      "@relation r\n@attribute a real\n@attribute b real\n@attribute kind {cat,dog}\n@data\n";
   const std::vector<std::string> files{
       "sep=;\n" + semicolons,
       replaced(semicolons, "1300", "1.300"),
@@ -140,8 +142,7 @@ TEST_CASE("files as people save them give the clean file's values and digest") {
       "% note\n@RELATION r\n@attribute 'a a' real\n@attribute b NUMERIC\n@attribute kind {dog, "
       "'cat', unused}\n@data\n" +
           body,
-      "@relation r\n@attribute a real\n@attribute b real\n@attribute kind {cat,dog}\n@data\n"
-      "{0 1.5, 1 20}\n-2.25 1300 'dog' % note\n{0 .5,1 7}\n{0 4,1 9,2 dog}\n"};
+      attributes + "{0 1.5, 1 20}\n-2.25 1300 'dog' % note\n{0 .5,1 7}\n{0 4,1 9,2 dog}\n"};
   const Table expected = read(clean);
   for (const std::string& file : files) {
     CAPTURE(file);
