@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
@@ -59,6 +60,14 @@ std::string read_text(const std::string& path) {
   if (!file.eof()) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
+}
+
+// Every system's line ends, and the no-break spaces of text that was pasted from a page.
+std::string plain(std::string text) {
+  boost::replace_all(text, "\r\n", "\n");
+  boost::replace_all(text, "\u00A0", " ");
+  std::ranges::replace(text, '\r', '\n');
+  return text;
 }
 
 std::string unquoted(std::string_view value) {
@@ -170,7 +179,7 @@ std::string read_job_file(const std::string& path, Settings& settings) {
   const std::vector<std::string_view> known = names_of(Takes::all);
   Settings own;
   Problems problems;
-  std::istringstream lines(text);
+  std::istringstream lines(plain(text));
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;

@@ -1,8 +1,8 @@
 #include "mlpsweep/study/plan.hpp"
 
 #include <algorithm>
+#include <ctime>
 
-#include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/select/summary.hpp"
 #include "mlpsweep/sweep/estimate.hpp"
 #include "mlpsweep/sweep/run_unit.hpp"
@@ -19,8 +19,16 @@ std::vector<double> count_by_config(const Job& job, std::span<const Unit> units)
   return counts;
 }
 
+// Not the wall clock: a plan is often made on a crowded login node.
+double thread_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
 // The start of one unit.
 struct Sample {
+  size_t config = 0;
   double slowness = 1;  // Of an epoch, over its estimate.
   double epochs = 0;
   bool ended = false;  // By a rule of its own.
@@ -35,12 +43,15 @@ class Sampler {
     const Config& config = job_.config_of(unit);
     const Estimate size = estimate(config, job_);
     if (size.epoch_seconds > 2 * seconds || config.epochs == 0) return std::nullopt;
-    unit.config = 0;
+    const auto place = static_cast<size_t>(std::exchange(unit.config, 0));
     const auto train = [&](double epochs) {
       trial_.configs = {config};
       trial_.configs.front().epochs =
           static_cast<std::int32_t>(std::min<double>(epochs, config.epochs));
-      return bench_.run(trial_, unit, {})->run;
+      const double began = thread_seconds();
+      Run run = bench_.run(trial_, unit, {})->run;
+      run.seconds = thread_seconds() - began;
+      return run;
     };
     train(0);  // Prepares the problem, which many units share.
     const double overhead = train(0).seconds;
@@ -51,8 +62,8 @@ class Sampler {
     if (run.epochs <= 0) return std::nullopt;
     const bool ended = run.stop != Stop::epoch_limit || run.epochs == config.epochs;
     const double training = std::max(run.seconds - (ended ? 0 : overhead), run.seconds / 4);
-    return Sample{training / run.epochs / size.epoch_seconds, static_cast<double>(run.epochs),
-                  ended};
+    return Sample{place, training / run.epochs / size.epoch_seconds,
+                  static_cast<double>(run.epochs), ended};
   }
 
  private:
@@ -75,6 +86,51 @@ double likely_epochs(const Sample& sample, const Config& config, bool fixed_leng
   return std::isnan(longer.mean()) ? std::sqrt(sample.epochs * config.epochs) : longer.mean();
 }
 
+// `count` units at even steps of their summed chances, which add up to 1. The steps are offset by
+// the golden ratio, or they would keep landing on the same rate of a grid.
+std::vector<Unit> draw(std::span<const Unit> units, std::span<const double> chances, size_t count) {
+  std::vector<Unit> drawn;
+  const auto next = [&] {
+    const auto step = static_cast<double>(drawn.size());
+    return (step + std::fmod(0.5 + 0.618034 * step, 1)) / static_cast<double>(count);
+  };
+  for (double passed = 0; const Unit& unit : units) {
+    passed += chances[static_cast<size_t>(unit.config)];
+    while (drawn.size() < count && passed > next()) drawn.push_back(unit);
+  }
+  return drawn;
+}
+
+std::vector<Sample> take_samples(const Job& job, std::span<const Unit> drawn,
+                                 double budget_seconds) {
+  Sampler sampler(job);
+  std::vector<Sample> samples;
+  const double end = thread_seconds() + budget_seconds;
+  // In strides, so that a sample that runs out of time still spans the grid.
+  for (size_t i = 0; i < drawn.size() && (samples.empty() || thread_seconds() < end); ++i) {
+    const Unit& unit = drawn[i * 67 % drawn.size()];
+    const double epoch_seconds = estimate(job.config_of(unit), job).epoch_seconds;
+    const double seconds =
+        std::max(2 * budget_seconds / most_samples, std::min(budget_seconds, epoch_seconds));
+    if (const std::optional<Sample> sample = sampler.sample(unit, seconds))
+      samples.push_back(*sample);
+  }
+  return samples;
+}
+
+class WeightedMean {
+ public:
+  void add(double value, double weight) {
+    sum_ += weight * value;
+    weight_ += weight;
+  }
+  double value() const { return weight_ > 0 ? sum_ / weight_ : 1; }
+
+ private:
+  double sum_ = 0;
+  double weight_ = 0;
+};
+
 }  // namespace
 
 Footprint footprint(const Job& job, std::span<const Unit> units) {
@@ -95,72 +151,46 @@ Footprint footprint(const Job& job, std::span<const Unit> units) {
   return need;
 }
 
-// Units are drawn at even steps of the estimated cost, so each stands for an equal share of it. The
-// steps are offset by the golden ratio, or they would keep landing on the same rate of a grid.
+// Costly units decide the time, and all units alike the file's size. So half of a unit's chance to
+// be drawn is its share of the cost, and the means are weighted to undo that.
 Timing time_sample(const Job& job, std::span<const Unit> units, double budget_seconds) {
-  std::vector<Estimate> sizes;
-  for (const Config& config : job.configs) sizes.push_back(estimate(config, job));
-  const auto size_of = [&](const Unit& unit) { return sizes[static_cast<size_t>(unit.config)]; };
-  const auto cost = [&](const Unit& unit) {
-    return size_of(unit).epoch_seconds * job.config_of(unit).epochs;
-  };
+  std::vector<double> costs;
+  for (const Config& config : job.configs)
+    costs.push_back(estimate(config, job).epoch_seconds * std::max(1, config.epochs));
   double total = 0;
   double longest = 0;
   for (const Unit& unit : units) {
-    total += cost(unit);
-    longest = std::max(longest, cost(unit));
+    total += costs[static_cast<size_t>(unit.config)];
+    longest = std::max(longest, costs[static_cast<size_t>(unit.config)]);
   }
+  std::vector<double> chances = costs;
+  for (double& chance : chances)
+    chance = (chance / total + 1 / static_cast<double>(units.size())) / 2;
+  const std::vector<Sample> samples =
+      take_samples(job, draw(units, chances, std::min(most_samples, units.size())), budget_seconds);
 
-  const size_t count = std::min(most_samples, units.size());
-  std::vector<Unit> drawn;
-  double passed = 0;
-  for (const Unit& unit : units) {
-    passed += cost(unit);
-    const auto place = [&] {
-      return static_cast<double>(drawn.size()) +
-             std::fmod(0.5 + 0.618034 * static_cast<double>(drawn.size()), 1);
-    };
-    while (drawn.size() < count && passed > total * place() / static_cast<double>(count))
-      drawn.push_back(unit);
-  }
-
-  Sampler sampler(job);
-  std::vector<Sample> samples;
-  std::vector<Unit> sampled;
-  const Stopwatch spent;
-  // In strides, so that a sample that runs out of time still spans the grid.
-  for (size_t i = 0; i < drawn.size() && (samples.empty() || spent.seconds() < budget_seconds);
-       ++i) {
-    const Unit& unit = drawn[i * 67 % drawn.size()];
-    const double seconds = std::max(2 * budget_seconds / most_samples,
-                                    std::min(budget_seconds, size_of(unit).epoch_seconds));
-    if (const std::optional<Sample> sample = sampler.sample(unit, seconds)) {
-      samples.push_back(*sample);
-      sampled.push_back(unit);
-    }
-  }
-
-  const Footprint need = footprint(job, units);
-  if (samples.empty()) return {0, total, total, longest, need.file_bytes};
-  Moments slowness;
-  Moments share;
-  Moments curve_share;
-  for (size_t i = 0; i < samples.size(); ++i) {
-    const Config& config = job.config_of(sampled[i]);
-    const double epochs =
-        likely_epochs(samples[i], config, size_of(sampled[i]).fixed_length, samples);
-    slowness.add(samples[i].slowness);
-    share.add(samples[i].slowness * epochs / config.epochs);
+  WeightedMean slowness;
+  WeightedMean time_share;
+  WeightedMean curve_share;
+  for (const Sample& sample : samples) {
+    const Config& config = job.configs[sample.config];
+    const Estimate size = estimate(config, job);
+    const double epochs = likely_epochs(sample, config, size.fixed_length, samples);
+    const double chance = chances[sample.config];
+    slowness.add(sample.slowness, costs[sample.config] / chance);
+    time_share.add(sample.slowness * epochs / config.epochs, costs[sample.config] / chance);
     const double most_points = job.keep.trace == Trace::full
                                    ? config.epochs
                                    : std::min<double>(config.epochs, curve_points);
-    curve_share.add(std::min(1.0, epochs / most_points));
+    curve_share.add(std::min(1.0, epochs / most_points),
+                    (size.file_bytes - size.least_file_bytes) / chance);
   }
+  const Footprint need = footprint(job, units);
   return {.sampled = samples.size(),
-          .core_seconds = total * share.mean(),
-          .most_core_seconds = total * slowness.mean(),
-          .longest_unit_seconds = longest * slowness.mean(),
-          .file_bytes = std::lerp(need.least_file_bytes, need.file_bytes, curve_share.mean())};
+          .core_seconds = total * time_share.value(),
+          .most_core_seconds = total * slowness.value(),
+          .longest_unit_seconds = longest * slowness.value(),
+          .file_bytes = std::lerp(need.least_file_bytes, need.file_bytes, curve_share.value())};
 }
 
 double measure_slowness(const Job& job, double time_limit) {

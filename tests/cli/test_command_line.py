@@ -62,7 +62,7 @@ def test_a_job_file_as_people_type_it_means_the_same_as_flags(mlpsweep):
     shutil.copy(IRIS, mlpsweep.folder / "jobs" / "my flowers.csv")
     (mlpsweep.folder / "jobs" / "job.ini").write_bytes(
         b'\xef\xbb\xbf; Beside this file.\r\nData = "my flowers.csv"\r\n\r\n'
-        b"\thidden=2 , 3  # Two widths.\r\ninit_scale = 0.5\r\nseeds = 9"
+        b"\thidden=2 , 3  # Two widths.\r\ninit_scale =\xc2\xa00.5\rseeds = 9"
     )
     mlpsweep("run jobs/job.ini --seeds 2 -o typed.h5")
     mlpsweep(f"run --data {IRIS} --hidden 2,3 --init-scale 0.5 --seeds=2 --out flags.h5")
