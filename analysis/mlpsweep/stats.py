@@ -121,12 +121,23 @@ def fit_power_law(means: Means, variables: Sequence[str]) -> PowerLaw:
     return PowerLaw(np.exp(fits[0, 0]), exponents)
 
 
-def mean_of(values: NDArray[Any]) -> Estimate:
-    """The mean of independent values, with Student's interval."""
-    if len(values) < MIN_BLOCKS:
-        return Estimate(values.mean() if len(values) else np.nan)
-    reach = _student(len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
-    return Estimate(values.mean(), values.mean() - reach, values.mean() + reach)
+def crossed_mean(parts: pd.DataFrame, weights: pd.DataFrame) -> Estimate:
+    """The mean of the shuffles' values. Each is the sum of a row of `parts`; columns are seeds.
+
+    A seed starts from the same weights on every shuffle, so more shuffles do not average out its
+    luck, nor more seeds a shuffle's: the interval has a term for each. Rows of `weights` sum to 1.
+    """
+    values = parts.sum(axis=1)
+    shuffles, mean = len(values), values.mean()
+    seeds = 1 / (weights.mean() ** 2).sum() if shuffles else 0  # Fewer, if a few do all the work.
+    if min(shuffles, round(seeds)) < MIN_BLOCKS:
+        return Estimate(mean)
+    misses = (parts - weights.mul(values, axis=0)).to_numpy() / shuffles
+    by_shuffle = (_student(shuffles - 1) * values.sem()) ** 2
+    by_seed = _student(seeds - 1) ** 2 * (misses.sum(axis=0) ** 2).sum() * seeds / (seeds - 1)
+    in_both = special.ndtri(TAIL) ** 2 * (misses**2).sum()  # Each run's own noise.
+    reach = np.sqrt(by_shuffle + max(0, by_seed - in_both))
+    return Estimate(mean, mean - reach, mean + reach)
 
 
 def share_of(successes: int, trials: int) -> Estimate:
@@ -137,5 +148,5 @@ def share_of(successes: int, trials: int) -> Estimate:
     return Estimate(successes / trials, low, high)
 
 
-def _student(freedom: int) -> float:
+def _student(freedom: float) -> float:
     return float(special.stdtrit(freedom, 1 - TAIL))

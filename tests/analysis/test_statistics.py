@@ -95,12 +95,12 @@ def test_a_power_law_finds_the_planted_exponents(planted):
     assert share_of_trials(succeeds) >= 0.9
 
 
-def size_sweep(random, points_per_ten, shuffles=10):
+def size_sweep(random, points_per_ten, shuffles=10, seeds=wang.SEEDS):
     """Wide nets reach lower validation errors, which alone would pass for an effect of size.
 
     Each shuffle has its own level of test error, and its own slope around the planted one.
     """
-    runs = product(split=range(shuffles), hidden=range(2, 16), seed=range(wang.SEEDS))
+    runs = product(split=range(shuffles), hidden=range(2, 16), seed=range(seeds))
     mistakes = random.binomial(37, 0.16 - 0.008 * runs["hidden"])
     level = random.uniform(0.05, 0.12, shuffles)[runs["split"]]
     slope = random.normal(points_per_ten, 0.3, shuffles)[runs["split"]] / 1000
@@ -120,6 +120,15 @@ def test_the_size_effect_is_found_where_planted_and_only_there(planted, verdict)
 def test_many_seeds_on_one_shuffle_decide_nothing():
     claim = wang.judge(size_sweep(np.random.default_rng(0), 0, shuffles=1), "synthetic")
     assert claim.verdict == "undecided"
+
+
+def test_lucky_initial_weights_that_all_shuffles_share_are_no_size_effect():
+    def succeeds(random):
+        runs = size_sweep(random, 0, shuffles=50, seeds=5)
+        runs["test_error"] += random.normal(0, 0.03, (16, 5))[runs["hidden"], runs["seed"]]
+        return covers(wang.size_effect(runs), 0)
+
+    assert share_of_trials(succeeds) >= 0.9
 
 
 def test_a_share_has_the_exact_binomial_interval():

@@ -1,13 +1,10 @@
 """Wang, Quek, Tee, Zhou and Wan: at equal validation error, does the size of a net matter?"""
 
-from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..claims import Claim, Range, Statement
-from ..stats import Estimate, matches, mean_of
+from ..stats import Estimate, crossed_mean, matches
 from ..wording import count
 
 SOURCE = "Wang et al."
@@ -47,22 +44,18 @@ def papers_design(runs: pd.DataFrame) -> pd.DataFrame:
     return design if design["seed"].nunique() == SEEDS else design.iloc[:0]
 
 
-def slopes_by_shuffle(runs: pd.DataFrame) -> NDArray[Any]:
-    """Each shuffle's slope of test error on width, in points per 10 neurons.
+def size_effect(runs: pd.DataFrame) -> Estimate:
+    """The slope of test error on width, in points per 10 neurons: the mean of the shuffles' slopes.
 
     Nets are compared only within a shuffle and a validation error: a shuffle that puts the hard
     rows into the validation set takes them out of the test set.
     """
     strata = runs.groupby([runs["split"], runs["validation_error"].round(9)])
-    width = runs["hidden"] - strata["hidden"].transform("mean")
-    moments = pd.DataFrame({"xy": width * runs["test_error"], "xx": width**2})
-    sums = moments.groupby(runs["split"]).sum().query("xx > 0")
-    return np.asarray(100 * 10 * sums["xy"] / sums["xx"])
-
-
-def size_effect(runs: pd.DataFrame) -> Estimate:
-    """The mean slope. Shuffles are the evidence: more seeds on one say nothing of the next."""
-    return mean_of(slopes_by_shuffle(runs))
+    x = (runs["hidden"] - strata["hidden"].transform("mean")) / 10
+    y = (runs["test_error"] - strata["test_error"].transform("mean")) * 100
+    cells = pd.DataFrame({"xy": x * y, "xx": x * x}).groupby([runs["split"], runs["seed"]]).sum()
+    cells = cells.div(cells["xx"].groupby("split").transform("sum"), axis=0).dropna()
+    return crossed_mean(cells["xy"].unstack(fill_value=0), cells["xx"].unstack(fill_value=0))
 
 
 def judge(runs: pd.DataFrame, case: str) -> Claim:

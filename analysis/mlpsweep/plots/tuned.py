@@ -13,7 +13,7 @@ from .style import BLUE, GREY, INK
 
 MAX_CLASSES = 20
 MAX_POINTS = 5000
-LABEL_CHARACTERS = 22
+LABEL_CHARACTERS = 26
 
 
 def baselines(selection: pd.Series, ax: Axes | None = None) -> Axes:
@@ -90,4 +90,6 @@ def residuals(predictions: Predictions, target: int = 0, ax: Axes | None = None)
 
 
 def _shortened(label: str) -> str:
-    return label if len(label) <= LABEL_CHARACTERS else f"{label[: LABEL_CHARACTERS - 1]}…"
+    """Cut in the middle, since long labels often differ only at one end."""
+    half = LABEL_CHARACTERS // 2
+    return label if len(label) <= LABEL_CHARACTERS else f"{label[:half]}…{label[1 - half :]}"

@@ -40,7 +40,8 @@ def size_effects(claims: Sequence[Claim], ax: Axes | None = None) -> Axes:
     ax.axvline(0, color=INK, linewidth=0.8)
     rows = np.arange(len(claims))
     slopes = [claim.estimate for claim in claims]
-    ax.hlines(rows, [each.low for each in slopes], [each.high for each in slopes], BLUE)
+    for row, slope in enumerate(slopes):
+        ax.plot([slope.low, slope.high], [row, row], color=BLUE)
     ax.plot([each.value for each in slopes], rows, "o", color=BLUE, label="slope, 95% interval")
     ax.set_yticks(rows, [style.literal(claim.case) for claim in claims])
     ax.set(xlabel="points of test error per 10 hidden neurons", ylim=(len(claims) - 0.5, -0.5))
