@@ -64,8 +64,8 @@ wait $sweep || status=$?
 wait $copier || true
 
 if ((status == 75)) && ! $cancelled; then
-  if grep -q 'Ran 0 units' "$messages"; then
-    echo "No unit finished, so the job is not requeued; submit it with a longer --time." >&2
+  if grep -q 'made no progress' "$messages"; then
+    echo "The job is not requeued; submit it with a longer --time." >&2
   else
     echo "Requeueing job $job to go on." >&2
     scontrol requeue "$job"

@@ -23,3 +23,8 @@ if(FANN_FOUND)
   add_library(c_peers SHARED EXCLUDE_FROM_ALL bench/c_peers.cpp)
   target_link_libraries(c_peers PRIVATE PkgConfig::OpenBLAS floatfann)
 endif()
+
+add_executable(bench_simulate bench/simulate.cpp)
+target_include_directories(bench_simulate PRIVATE .)
+target_compile_definitions(bench_simulate PRIVATE MLPSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(bench_simulate PRIVATE farm)

@@ -58,11 +58,14 @@ Exit conclude(const Outcome& outcome, const Caller& caller) {
   }
   if (outcome.left == 0)
     return outcome.failed > 0 && outcome.failed == outcome.planned ? Exit::failure : Exit::done;
+  // slurm/sweep.sbatch looks for these words. Units that fail in every launch are no progress.
+  const bool is_stuck = outcome.run == outcome.failed;
+  if (is_stuck) caller.say("This launch made no progress.");
   name_too_long(outcome, caller);
   caller.say(fmt::format(
       "Stopped {} with {} left. Finished work is saved; run the same command again to go on{}.",
       outcome.signalled ? "on a signal" : "for the time limit", units(outcome.left),
-      outcome.run == 0 && !outcome.signalled ? ", with a longer time limit" : ""));
+      is_stuck && !outcome.signalled ? ", with a longer time limit" : ""));
   return Exit::work_left;
 }
 

@@ -12,6 +12,10 @@ namespace {
 
 constexpr size_t most_samples = 64;
 constexpr double curve_points = 100;
+// What a file holds beside its units' own results.
+constexpr double bytes_per_file = 120e3;
+constexpr double bytes_per_config = 600;
+constexpr double bytes_per_row_number = 8;
 
 std::vector<double> count_by_config(const Job& job, std::span<const Unit> units) {
   std::vector<double> counts(job.configs.size());
@@ -134,14 +138,15 @@ class WeightedMean {
 }  // namespace
 
 Footprint footprint(const Job& job, std::span<const Unit> units) {
-  Footprint need;
+  Footprint need{.least_file_bytes = bytes_per_file, .file_bytes = bytes_per_file};
   const std::vector<double> counts = count_by_config(job, units);
   for (size_t i = 0; i < counts.size(); ++i) {
     const Estimate size = estimate(job.configs[i], job);
     if (size.memory_bytes > need.worker_bytes) need.largest = &job.configs[i];
     need.worker_bytes = std::max(need.worker_bytes, size.memory_bytes);
-    need.least_file_bytes += counts[i] * size.least_file_bytes;
-    need.file_bytes += counts[i] * size.file_bytes;
+    const double tables = counts[i] > 0 ? bytes_per_config + counts[i] * bytes_per_row_number : 0;
+    need.least_file_bytes += tables + counts[i] * size.least_file_bytes;
+    need.file_bytes += tables + counts[i] * size.file_bytes;
   }
   for (const Source& source : job.sources) {
     if (source.table.values)

@@ -4,6 +4,7 @@
 
 #include <future>
 #include <random>
+#include <utility>
 
 #include "mlpsweep/base/text.hpp"
 #include "mlpsweep/farm/signals.hpp"
@@ -45,7 +46,7 @@ Study::Study(Caller& caller, Sweep& sweep, const std::string& output)
       store_(output_, sweep.job, describe_launch(caller, sweep.launch, threads_)),
       outcome_{.workers = static_cast<size_t>(store_.launch().workers)} {
   if (damaged_at_start_ > 0) {
-    caller.say(fmt::format("Dropped {} of {}; only the units in it are lost.",
+    caller.say(fmt::format("Dropped {} of {}; no other units are lost.",
                            counted(static_cast<long long>(damaged_at_start_), "damaged part"),
                            output));
   }
@@ -70,7 +71,8 @@ bool Study::run(std::vector<Unit> units, const std::function<void(const Result&)
   const Forecast& forecast = scheduler.forecast();
   outcome_.left = forecast.units_left();
   // A unit that might stop early is named only once a whole launch has not been enough for it.
-  const bool was_in_vain = store_.launch().units_run == 0 && !outcome_.signalled;
+  const bool was_in_vain =
+      std::cmp_equal(store_.launch().units_run, outcome_.failed) && !outcome_.signalled;
   for (Unit unit; sweep_.time_limit > 0 && unit.config < std::ssize(job.configs); ++unit.config) {
     if (forecast.units_left(unit) > 0 && (was_in_vain || forecast.is_firm(unit)) &&
         forecast.seconds(unit) > sweep_.time_limit) {

@@ -1,4 +1,6 @@
-"""Kills a sweep at random moments, and checks what is left. Usage: tests/bench/kills.py [KILLS]
+"""Kills a sweep at random moments, and checks what is left.
+
+    PYTHONPATH=tests python3 -m bench.kills [KILLS]
 
 Each file takes ten kills, of the coordinator, a worker or the launcher, two of them in a merge. It
 is then finished, and compared with an uninterrupted run.
@@ -9,9 +11,6 @@ import random
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support.kills import VICTIMS, Aftermath, kill_once
 from support.program import Program

@@ -1,4 +1,6 @@
-"""What the coordinator and the store cost. Usage: tests/bench/units.py [CASE]...
+"""What the coordinator and the store cost.
+
+    PYTHONPATH=tests python3 -m bench.units [CASE]...
 
 The cases are million, ten-million, traces, share and huge. Each runs on two ranks. The last needs
 12 GB of memory.
@@ -15,9 +17,6 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
 from support.program import IRIS, ROOT, Program
 from support.running import rank_ids
 
