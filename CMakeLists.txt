@@ -12,6 +12,14 @@ endif()
 # kernel asks, so a result does not depend on what the compiler chose to inline.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
                     -fno-math-errno)
+# GCC warns falsely of overlap in std::string's operator+, and takes a unity build's files for headers.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>")
+
+# Each module is compiled as one file, which builds and lints several times faster from cold.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each module as one file")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# Highway includes this file again for each instruction set.
+set_property(SOURCE src/kernels/kernels.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 option(MLPSWEEP_TESTS "Build the C++ tests and benchmarks" OFF)
 

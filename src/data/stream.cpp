@@ -14,7 +14,7 @@ namespace {
 
 using namespace data;
 
-constexpr size_t block_cells = size_t{1} << 18;
+constexpr size_t streamed_cells = size_t{1} << 18;
 constexpr size_t most_block_rows = 4096;
 constexpr double unseen = -1;
 
@@ -197,7 +197,7 @@ RowStream::~RowStream() = default;
 std::optional<RowBlock> RowStream::next() {
   State& state = *state_;
   const size_t width = state.trained.width;
-  const size_t rows = std::clamp<size_t>(block_cells / width, 1, most_block_rows);
+  const size_t rows = std::clamp<size_t>(streamed_cells / width, 1, most_block_rows);
   const auto values = std::make_shared<std::vector<double>>(rows * width, no_value);
   RowBlock block{.table = {.task = state.trained.task, .width = width}};
   const View<double> to{values->data(), rows, width, width};

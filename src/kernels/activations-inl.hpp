@@ -1,11 +1,43 @@
 // Each activation, and its slope as a function of its value. A NaN stays a NaN.
 
-// Highway's Exp holds only in a range, which saturated nets leave.
+// exp(x) as a fraction, since what uses it divides anyway. With x = n log 2 + r, it is 2^n times
+// the Pade approximant of exp(r), which is good to the last place and half the work of a
+// polynomial.
 template <class T>
-HWY_INLINE Vec<T> clamped_exp(Vec<T> x) {
-  const Vec<T> limit = all<T>(sizeof(T) == 4 ? 80 : 700);
-  const Vec<T> value = hn::Exp(tag<T>, hn::Min(hn::Max(x, hn::Neg(limit)), limit));
-  return hn::IfThenElse(hn::IsNaN(x), x, value);
+struct Exponential {
+  Vec<T> above;
+  Vec<T> below;
+};
+
+template <class T>
+HWY_INLINE Exponential<T> exponential(Vec<T> x) {
+  constexpr bool single = sizeof(T) == 4;
+  constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
+  // Saturated nets leave the range of 2^n. A comparison, unlike Min and Max, keeps a NaN.
+  const Vec<T> limit = all<T>(single ? 80 : 700);
+  x = hn::IfThenElse(hn::Gt(hn::Abs(x), limit), hn::CopySignToAbs(limit, x), x);
+  // Adding this rounds to a whole number, and leaves 2^n's exponent field in the lowest bits.
+  const Vec<T> rounder = all<T>(T{3} * (std::uint64_t{1} << (fraction_bits - 1)) +
+                                std::numeric_limits<T>::max_exponent - 1);
+  const Vec<T> shifted = hn::MulAdd(x, all(std::numbers::log2e_v<T>), rounder);
+  const Vec<T> n = hn::Sub(shifted, rounder);
+  const Vec<T> power =
+      hn::BitCast(tag<T>, hn::ShiftLeft<fraction_bits>(hn::BitCast(bits<T>, shifted)));
+  // log 2 in two parts, the first so short that its product with n is exact.
+  constexpr long double log2_head = 0x1.62e4p-1L;
+  const Vec<T> r =
+      hn::NegMulAdd(n, all(static_cast<T>(std::numbers::ln2_v<long double> - log2_head)),
+                    hn::NegMulAdd(n, all(static_cast<T>(log2_head)), x));
+
+  const Vec<T> square = hn::Mul(r, r);
+  const auto horner = [&](double highest, auto... others) INLINED {
+    Vec<T> sum = all(static_cast<T>(highest));
+    ((sum = hn::MulAdd(sum, square, all(static_cast<T>(others)))), ...);
+    return sum;
+  };
+  const Vec<T> even = single ? horner(1. / 10, 1) : horner(1. / 665280, 1. / 792, 5. / 44, 1);
+  const Vec<T> odd = single ? horner(1. / 120, 1. / 2) : horner(1. / 15840, 1. / 66, 1. / 2);
+  return {hn::Mul(power, hn::MulAdd(odd, r, even)), hn::NegMulAdd(odd, r, even)};
 }
 
 // Height / (1 + exp(-Gain x)) - Drop, in halves: the logistic, the symmetric one, and tanh.
@@ -14,8 +46,9 @@ struct Sigmoid {
   static constexpr T drop = T{HalvesDropped} / 2;
 
   static HWY_INLINE Vec<T> value(Vec<T> x) {
-    const Vec<T> below = hn::Add(all<T>(1), clamped_exp<T>(hn::Mul(all<T>(-Gain), x)));
-    return hn::Sub(hn::Div(all<T>(Height), below), all(drop));
+    const auto [above, below] = exponential<T>(Gain == 1 ? x : hn::Mul(all<T>(Gain), x));
+    const Vec<T> logistic = hn::Div(above, hn::Add(above, below));
+    return HalvesDropped == 0 ? logistic : hn::MulSub(all<T>(Height), logistic, all(drop));
   }
   static HWY_INLINE Vec<T> slope(Vec<T> y) {
     static_assert(Gain == Height, "otherwise the slope has the factor Gain / Height");

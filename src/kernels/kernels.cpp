@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
+#include <numbers>
 
 #include "mlpsweep/kernels/blas.hpp"
 #include "targets.hpp"
@@ -27,6 +29,7 @@ namespace {
 #include "moves-inl.hpp"
 #include "activations-inl.hpp"
 #include "outputs-inl.hpp"
+#include "row_step-inl.hpp"
 #include "updates-inl.hpp"
 // clang-format on
 
@@ -34,6 +37,7 @@ template <class T>
 constexpr Kernels<T> table{
     .multiply = multiply<T>,
     .dots = dots<T>,
+    .add_outer = add_outer<T>,
     .add_gram = add_gram<T>,
     .solve = solve<T>,
     .transpose = transpose<T>,

@@ -3,18 +3,16 @@
 // Dealing a square's values into evens and odds, log2(lanes) times, transposes it.
 template <size_t Rounds, class T>
 HWY_INLINE void deal(Vec<T> (&square)[lanes<T>]) {
-#if HWY_TARGET != HWY_SCALAR
-  constexpr size_t half = lanes<T> / 2;
-  Vec<T> dealt[lanes<T>];
-  unrolled<half>([&](size_t i) INLINED {
-    dealt[i] = hn::ConcatEven(tag<T>, square[2 * i + 1], square[2 * i]);
-    dealt[half + i] = hn::ConcatOdd(tag<T>, square[2 * i + 1], square[2 * i]);
-  });
-  unrolled<lanes<T>>([&](size_t i) INLINED { square[i] = dealt[i]; });
-  if constexpr (Rounds > 1) deal<Rounds - 1, T>(square);
-#else
-  static_cast<void>(square);
-#endif
+  if constexpr (Rounds > 0) {
+    constexpr size_t half = lanes<T> / 2;
+    Vec<T> dealt[lanes<T>];
+    unrolled<half>([&](size_t i) INLINED {
+      dealt[i] = evens<T>(square[2 * i], square[2 * i + 1]);
+      dealt[half + i] = odds<T>(square[2 * i], square[2 * i + 1]);
+    });
+    unrolled<lanes<T>>([&](size_t i) INLINED { square[i] = dealt[i]; });
+    deal<Rounds - 1, T>(square);
+  }
 }
 
 // Transposes one square, and keeps the first `Kept` rows of it at most. The compiler drops the

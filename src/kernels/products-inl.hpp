@@ -84,26 +84,49 @@ void multiply(const Product<T>& product) {
   }
 }
 
-template <size_t Rows, class T>
-HWY_INLINE void dots_from(size_t row, View<const T> matrix, const T* vector, T* result,
-                          size_t step) {
-  for (; row + Rows <= matrix.rows; row += Rows) {
-    Vec<T> sums[Rows];
-    unrolled<Rows>([&](size_t r) INLINED { sums[r] = zeros<T>(); });
-    for (size_t i = 0; i < matrix.columns; i += lanes<T>) {
-      const Vec<T> values = load(vector + i);
-      unrolled<Rows>([&](size_t r) INLINED {
-        sums[r] = hn::MulAdd(load(matrix[row + r] + i), values, sums[r]);
-      });
-    }
-    unrolled<Rows>([&](size_t r) INLINED { result[(row + r) * step] = sum_of<T>(sums[r]); });
+// Lane i gets the sum of sums[i]. Adding evens to odds folds two vectors at once.
+template <size_t Width, size_t Count, class T>
+HWY_INLINE Vec<T> fold(Vec<T> (&sums)[Count]) {
+  if constexpr (Width == 1) {
+    return sums[0];
+  } else {
+    Vec<T> halved[(Count + 1) / 2];
+    unrolled<(Count + 1) / 2>([&](size_t i) INLINED {
+      const Vec<T> second = 2 * i + 1 < Count ? sums[2 * i + 1] : zeros<T>();
+      halved[i] = hn::Add(evens<T>(sums[2 * i], second), odds<T>(sums[2 * i], second));
+    });
+    return fold<Width / 2, (Count + 1) / 2, T>(halved);
   }
-  if constexpr (Rows > 1) dots_from<Rows / 2>(row, matrix, vector, result, step);
+}
+
+// Lane i gets matrix[i] . vector, for as many rows as there are lanes.
+template <class T, size_t Rows = lanes<T>>
+HWY_INLINE Vec<T> lane_dots(View<const T> matrix, const T* vector) {
+  if constexpr (Rows > 1) {
+    if (matrix.rows <= Rows / 2) return lane_dots<T, Rows / 2>(matrix, vector);
+  }
+  Vec<T> sums[Rows];
+  const T* rows[Rows];
+  unrolled<Rows>([&](size_t r) INLINED {
+    sums[r] = zeros<T>();
+    rows[r] = matrix[std::min(r, matrix.rows - 1)];
+  });
+  for (size_t i = 0; i < matrix.columns; i += lanes<T>) {
+    const Vec<T> values = load(vector + i);
+    unrolled<Rows>([&](size_t r)
+                       INLINED { sums[r] = hn::MulAdd(load(rows[r] + i), values, sums[r]); });
+  }
+  return fold<lanes<T>, Rows, T>(sums);
 }
 
 template <class T>
 void dots(const View<const T>& matrix, const T* vector, T* result, size_t step) {
-  dots_from<8>(0, matrix, vector, result, step);
+  for (size_t row = 0; row < matrix.rows; row += lanes<T>) {
+    alignas(line_bytes) T values[lanes<T>];
+    store(lane_dots<T>(matrix.slice(row, matrix.rows - row), vector), values);
+    for (size_t r = 0; r < std::min(lanes<T>, matrix.rows - row); ++r)
+      result[(row + r) * step] = values[r];
+  }
 }
 
 template <class T>

@@ -37,11 +37,10 @@ void momentum_step(const Descent<T>& descent, T momentum, T* velocity) {
 // Halving the exponent guesses 1 / sqrt(x) to 4%, and each Goldschmidt step doubles the digits.
 template <class T>
 HWY_INLINE Vec<T> multiplied_sqrt(Vec<T> x) {
-  constexpr hn::RebindToUnsigned<hn::ScalableTag<T>> bits;
   constexpr auto guess =
       static_cast<hwy::MakeUnsigned<T>>(sizeof(T) == 4 ? 0x5f375a86 : 0x5fe6eb50c7b537a9);
-  const Vec<T> inverse =
-      hn::BitCast(tag<T>, hn::Sub(hn::Set(bits, guess), hn::ShiftRight<1>(hn::BitCast(bits, x))));
+  const Vec<T> inverse = hn::BitCast(
+      tag<T>, hn::Sub(hn::Set(bits<T>, guess), hn::ShiftRight<1>(hn::BitCast(bits<T>, x))));
   Vec<T> root = hn::Mul(x, inverse);
   Vec<T> half_inverse = hn::Mul(all<T>(0.5), inverse);
   unrolled<(sizeof(T) == 4 ? 3 : 4)>([&](size_t) INLINED {

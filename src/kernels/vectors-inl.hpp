@@ -6,6 +6,9 @@ template <class T>
 constexpr hn::ScalableTag<T> tag;
 
 template <class T>
+constexpr hn::RebindToUnsigned<hn::ScalableTag<T>> bits;
+
+template <class T>
 using Vec = hn::Vec<hn::ScalableTag<T>>;
 
 template <class T>
@@ -46,6 +49,24 @@ template <class T>
 HWY_INLINE T max_of(Vec<T> values) {
   return hn::GetLane(hn::MaxOfLanes(tag<T>, values));
 }
+
+// Every other lane of `first`, and then of `second`. A target of one lane never needs them.
+#if HWY_TARGET != HWY_SCALAR
+template <class T>
+HWY_INLINE Vec<T> evens(Vec<T> first, Vec<T> second) {
+  return hn::ConcatEven(tag<T>, second, first);
+}
+
+template <class T>
+HWY_INLINE Vec<T> odds(Vec<T> first, Vec<T> second) {
+  return hn::ConcatOdd(tag<T>, second, first);
+}
+#else
+template <class T>
+Vec<T> evens(Vec<T>, Vec<T>) = delete;
+template <class T>
+Vec<T> odds(Vec<T>, Vec<T>) = delete;
+#endif
 
 // Calls body(0), body(1), ... written out, so that arrays indexed by it stay in registers.
 template <size_t Count, class Body>

@@ -49,7 +49,7 @@ void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
   const View<const T> weights = at.weights(parameters);
   if (!at.is_output) {
     const View<const T> start = at.has_biases ? at.biases(parameters) : rows_.offsets;
-    kernels_.multiply({result, Strided<T>::plain(from), weights, 1, start});
+    kernels_.multiply({result, Strided<T>::plain(from), weights.top(from.columns), 1, start});
   } else if (from.rows <= few_rows) {
     for (size_t row = 0; row < from.rows; ++row) {
       kernels_.dots(weights, from[row], result.data + row, result.stride);
@@ -120,7 +120,11 @@ void Pass<T>::add_gradient(size_t layer, T scale, bool replace, T* gradient) con
 
 template <class T>
 PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates) {
-  forward_hidden(parameters, row);
+  // In the span of the rows, row p has only p inputs before its zeros.
+  Rows<T> shortened = row;
+  for (size_t& count = shortened.inputs.columns; count > 1 && row.inputs.data[count - 1] == 0;)
+    --count;
+  forward_hidden(parameters, shortened);
   const size_t top = layers_.size() - 1;
   reversed_ = !reversed_;  // Start with the weights that the last step left in the cache.
   const OutputTotals totals =
@@ -141,10 +145,10 @@ PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const L
   // Shibata and Ikeda, Eq. (1).
   const double max_hidden_delta = backward_hidden(parameters, [&](size_t layer) {
     const Layer& at = layers_[layer];
-    const View<T> weights = at.weights(parameters);
+    const View<const T> from = inputs(layer);
     const View<const T> delta = deltas(layer);
-    kernels_.multiply({weights, Strided<T>::transposed(inputs(layer)), delta,
-                       static_cast<T>(-rates[layer].weights), weights});
+    kernels_.add_outer(at.weights(parameters).top(from.columns), from.data,
+                       static_cast<T>(-rates[layer].weights), delta.data);
     if (!at.has_biases) return;
     const std::span<T> biases = at.biases(parameters).row(0);
     kernels_.combine(1, biases.data(), static_cast<T>(-rates[layer].biases), delta.data, biases);

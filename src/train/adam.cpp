@@ -32,7 +32,7 @@ class Moments {
 template <class T>
 using Adam = MiniBatch<T, Moments<T>>;
 
-Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions& options) {
+Cost adam_cost(const Architecture& architecture, size_t rows, const TrainerOptions& options) {
   return mini_batch_cost(architecture, rows, options, 2);
 }
 
@@ -41,7 +41,7 @@ Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions& o
 extern constinit const TrainerKind adam_trainer{.name = "adam",
                                                 .default_rate = 0.01,
                                                 .normalises_steps = true,
-                                                .cost = cost,
+                                                .cost = adam_cost,
                                                 .make_float = make_trainer<Adam, float>,
                                                 .make_double = make_trainer<Adam, double>};
 

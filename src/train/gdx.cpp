@@ -9,7 +9,7 @@ constexpr double momentum = 0.9;
 constexpr double rate_growth = 1.05;
 constexpr double rate_cut = 0.7;
 constexpr double largest_rise = 1.04;
-constexpr double least_gradient = 1e-5;
+constexpr double gdx_least_gradient = 1e-5;
 
 template <class T>
 class Gdx final : public Trainer<T> {
@@ -26,7 +26,7 @@ class Gdx final : public Trainer<T> {
   }
 
   EpochReport run_epoch() override {
-    if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < least_gradient)
+    if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < gdx_least_gradient)
       return {.refusal = Stop::gradient};
     steer(momentum, 1 - momentum);
     kernels_.combine(1, weights_.data(), 1, step_.data(), trial_);
@@ -69,7 +69,7 @@ class Gdx final : public Trainer<T> {
   bool moved_ = false;
 };
 
-Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions&) {
+Cost gdx_cost(const Architecture& architecture, size_t rows, const TrainerOptions&) {
   const auto weights = static_cast<double>(architecture.weight_count());
   return {.operations = 3 * weights * static_cast<double>(rows), .values = 4 * weights};
 }
@@ -77,7 +77,7 @@ Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions&) 
 }  // namespace
 
 extern constinit const TrainerKind gdx_trainer{.name = "gdx",
-                                               .cost = cost,
+                                               .cost = gdx_cost,
                                                .make_float = make_trainer<Gdx, float>,
                                                .make_double = make_trainer<Gdx, double>};
 

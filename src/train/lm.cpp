@@ -6,7 +6,7 @@
 namespace mlpsweep {
 namespace {
 
-constexpr double least_gradient = 1e-7;
+constexpr double lm_least_gradient = 1e-7;
 
 template <class T>
 class LevenbergMarquardt final : public Trainer<T> {
@@ -26,7 +26,7 @@ class LevenbergMarquardt final : public Trainer<T> {
         weights_.data(), gradient_.data(),
         [&](const Rows<T>& rows, size_t first) { equations_.add(objective_.pass(), rows, first); });
     if (!std::isfinite(f)) return {totals};
-    if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < least_gradient)
+    if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < lm_least_gradient)
       return {.refusal = Stop::gradient};
     equations_.finish(gradient_.data());
 
@@ -61,7 +61,7 @@ class LevenbergMarquardt final : public Trainer<T> {
   Buffer<T> trial_;
 };
 
-Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions& options) {
+Cost lm_cost(const Architecture& architecture, size_t rows, const TrainerOptions& options) {
   return NormalEquations<double>::cost(architecture, rows, options.decay);
 }
 
@@ -70,7 +70,7 @@ Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions& o
 extern constinit const TrainerKind lm_trainer{
     .name = "lm",
     .needs_squared_error = true,
-    .cost = cost,
+    .cost = lm_cost,
     .make_float = make_trainer<LevenbergMarquardt, float>,
     .make_double = make_trainer<LevenbergMarquardt, double>};
 

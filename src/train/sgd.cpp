@@ -61,7 +61,7 @@ std::unique_ptr<Trainer<T>> make(const Training<T>& training) {
   return std::make_unique<MiniBatch<T, Momentum<T>>>(training);
 }
 
-Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions& options) {
+Cost sgd_cost(const Architecture& architecture, size_t rows, const TrainerOptions& options) {
   if (!is_per_pattern(options)) return mini_batch_cost(architecture, rows, options, 1);
   // Each weight comes from the cache for each row, so a multiply-add costs what three do in a
   // batch.
@@ -74,7 +74,7 @@ Cost cost(const Architecture& architecture, size_t rows, const TrainerOptions& o
 extern constinit const TrainerKind sgd_trainer{.name = "sgd",
                                                .default_rate = 0.1,
                                                .uses_momentum = true,
-                                               .cost = cost,
+                                               .cost = sgd_cost,
                                                .make_float = make<float>,
                                                .make_double = make<double>};
 

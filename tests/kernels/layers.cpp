@@ -152,6 +152,19 @@ void check_row_step(Activation kind, size_t outputs, size_t inputs, bool reverse
         doctest::Approx(0.5 * gap(twin.deltas, Values(outputs))).epsilon(tolerance));
 }
 
+TEST_CASE_TEMPLATE("an outer product is added in place", T, float, double) {
+  for_each_shape([](size_t rows, size_t columns) {
+    Matrix<T> matrix = random_matrix<T>(rows, columns, 1);
+    const Matrix<T> left = random_matrix<T>(1, rows, 2);
+    const Matrix<T> right = random_matrix<T>(1, columns, 3);
+    const Values expected = tabulate(rows, columns, [&](size_t i, size_t j) {
+      return matrix[i][j] - 0.5 * left[0][i] * right[0][j];
+    });
+    kernels<T>().add_outer(matrix.view(), left[0], -0.5, right[0]);
+    CHECK(matches(matrix, expected, rounding<T>));
+  });
+}
+
 TEST_CASE_TEMPLATE("the fused step passes errors down through the old weights", T, float, double) {
   for (const Activation kind : output_kinds) {
     for_each_shape(

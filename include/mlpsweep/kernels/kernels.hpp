@@ -99,6 +99,8 @@ struct Kernels {
   void (*multiply)(const Product<T>& product);
   // result[i * step] = matrix[i] . vector
   void (*dots)(const View<const T>& matrix, const T* vector, T* result, size_t step);
+  // matrix[i][j] += scale * left[i] * right[j]
+  void (*add_outer)(const View<T>& matrix, const T* left, T scale, const T* right);
   // Adds rows' * rows to the upper triangle of `gram`.
   void (*add_gram)(const View<const T>& rows, const View<T>& gram);
   // Solves (A + diag(damping)) x = b for A given by its upper triangle; false unless that sum is
