@@ -73,7 +73,11 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${commit_log})
 set_property(SOURCE src/study/version.cpp PROPERTY COMPILE_DEFINITIONS
              MLPSWEEP_VERSION="${PROJECT_VERSION}" MLPSWEEP_COMMIT="${commit}")
 
+get_filename_component(mpi_folder "${MPIEXEC_EXECUTABLE}" DIRECTORY)
+file(RELATIVE_PATH package_folder ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/analysis)
 configure_file(analysis/mlpsweep-report.in mlpsweep-report @ONLY)
+
+include(cmake/Install.cmake)
 
 if(MLPSWEEP_TESTS)
   enable_testing()

@@ -31,6 +31,7 @@ if [[ -z $job$data ]]; then
 fi
 
 "$root/setup.sh" run
+[[ ! -d $root/.env ]] || PATH=$root/.env/bin:$PATH
 [[ -x $build/mlpsweep ]] || echo "Building in $build; this takes a few minutes, once." >&2
 cores=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)
 if ! log=$({

@@ -18,7 +18,7 @@
 ##SBATCH --partition=compute
 ##SBATCH --account=my-project
 # module load openmpi openblas hdf5
-mlpsweep=${MLPSWEEP:-build/mlpsweep}
+mlpsweep=${MLPSWEEP:-$(command -v build/mlpsweep || echo mlpsweep)}
 read -ra launcher <<<"${MLPSWEEP_LAUNCHER:-srun --mpi=pmix}" # Or mpirun.
 # ======== To here. ========
 

@@ -28,3 +28,10 @@ add_executable(bench_simulate bench/simulate.cpp)
 target_include_directories(bench_simulate PRIVATE .)
 target_compile_definitions(bench_simulate PRIVATE MLPSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(bench_simulate PRIVATE farm)
+
+# Only fuzz/run.sh builds these.
+foreach(name read_table settings)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL fuzz/${name}.cpp)
+  target_include_directories(fuzz_${name} PRIVATE .)
+  target_link_libraries(fuzz_${name} PRIVATE sweep -fsanitize=fuzzer)
+endforeach()

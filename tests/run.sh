@@ -4,7 +4,12 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 ./setup.sh test
+python=/usr/bin/python3
+if [[ -d .env ]]; then
+  PATH=$PWD/.env/bin:$PATH
+  python=python3
+fi
 cmake -S . -B build -G Ninja -DMLPSWEEP_TESTS=ON >/dev/null
-cmake --build build
+cmake --build build --parallel "$(nproc)"
 ctest --test-dir build --output-on-failure --parallel "$(nproc)"
-/usr/bin/python3 -m pytest "$@"
+"$python" -m pytest "$@"
