@@ -85,6 +85,16 @@ void write_from(std::span<const T> values, Write write) {
   }
 }
 
+// By default HDF5 clears a megabyte or two for each column of text, which took half of the time
+// that a small file needs.
+template <class T>
+Handle transfer_options() {
+  if constexpr (!std::is_same_v<T, std::string>) return Handle(H5P_DEFAULT);
+  Handle options = own(H5Pcreate(H5P_DATASET_XFER));
+  check(H5Pset_buffer(options, size_t{1} << 15, nullptr, nullptr));
+  return options;
+}
+
 Handle simple_space(const std::vector<hsize_t>& shape) {
   return own(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
 }
@@ -143,7 +153,7 @@ bool is_hdf5(const std::string& path) {
 }
 
 Handle::~Handle() {
-  if (id_ >= 0) H5Idec_ref(id_);
+  if (id_ > 0) H5Idec_ref(id_);
 }
 
 bool Object::has_attribute(const std::string& name) const {
@@ -201,8 +211,9 @@ template <class T>
 void Dataset::read(size_t first, std::span<T> values) const {
   if (values.empty()) return;
   const Slab slab(*this, first, values.size());
+  const Handle options = transfer_options<T>();
   read_into(values, [&](void* buffer) {
-    return H5Dread(handle_, native_type<T>(), slab.memory, slab.file, H5P_DEFAULT, buffer);
+    return H5Dread(handle_, native_type<T>(), slab.memory, slab.file, options, buffer);
   });
 }
 
@@ -213,8 +224,9 @@ void Dataset::write(size_t first, std::span<const T> values) const {
   // HDF5 converts enums to integers but not back, so codes go in under the enum's own type.
   const Handle stored = own(H5Dget_type(handle_));
   const hid_t type = H5Tget_class(stored) == H5T_ENUM ? hid_t{stored} : native_type<T>();
+  const Handle options = transfer_options<T>();
   write_from(values, [&](const void* buffer) {
-    return H5Dwrite(handle_, type, slab.memory, slab.file, H5P_DEFAULT, buffer);
+    return H5Dwrite(handle_, type, slab.memory, slab.file, options, buffer);
   });
 }
 

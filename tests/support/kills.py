@@ -38,6 +38,8 @@ def is_merging(coordinator, name):
 
 def kill_once(program, name, victim, delay, in_merge=False):
     """Checks that the file opens after the kill, and has kept every unit that it had."""
+    # A killed mpirun would leave its ranks' shared memory in /dev/shm.
+    program.environment["OMPI_MCA_btl_vader_backing_directory"] = str(program.folder)
     before = saved_seconds(program, name)
     with running(program, f"{ENDLESS} -o {name}", RANKS) as job:
         assert any(" units of " in line for line in job.stderr)
