@@ -78,7 +78,11 @@ def _best_rate(
         for width, best in lowest.items()
         if best.index[0] != first[width].index[0]
     ]
+    exact = (
+        scaled.cells["hidden"][np.isclose(scaled.draws[:, 0], RATE_TIMES_WIDTH)] if inside else []
+    )
     remarks = {
+        "Exactly so at width": exact,
         "Left out, with no bracketed minimum: width": sorted(set(cells["hidden"]) - set(inside)),
         "Most runs fail at 32 / hidden: width": at_rule["hidden"][at_rule["usable"] < MIN_USABLE],
         "A second, lower dip lies at": dips,

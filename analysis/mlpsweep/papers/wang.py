@@ -1,6 +1,5 @@
 """Wang, Quek, Tee, Zhou and Wan: at equal validation error, does the size of a net matter?"""
 
-
 import pandas as pd
 
 from ..claims import Claim, Range, Statement

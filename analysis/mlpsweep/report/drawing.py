@@ -33,6 +33,8 @@ LOOKS = {
     "figure.constrained_layout.w_pad": 0.09,
     "grid.color": PALE,
     "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
     "lines.linewidth": 1.3,
@@ -97,7 +99,7 @@ def _gather_legends(sheet: matplotlib.figure.Figure, panels: list[Axes], spare: 
         ax = sheet.add_subplot(spare)
         ax.axis("off")
         columns = math.ceil(len(entries) / 10)
-        ax.legend(entries.values(), entries, loc="center", ncol=columns, frameon=False)
+        ax.legend(entries.values(), entries, loc="center", ncol=columns, columnspacing=1)
         ax.get_legend().set_in_layout(False)
         return
     width, height = sheet.get_size_inches()
@@ -107,4 +109,4 @@ def _gather_legends(sheet: matplotlib.figure.Figure, panels: list[Axes], spare: 
     sheet.set_figheight(height + strip)
     sheet.get_layout_engine().set(rect=(0, strip / (height + strip), 1, height / (height + strip)))
     columns = math.ceil(len(entries) / rows)
-    sheet.legend(entries.values(), entries, loc="lower center", ncol=columns, frameon=False)
+    sheet.legend(entries.values(), entries, loc="lower center", ncol=columns)

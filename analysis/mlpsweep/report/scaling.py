@@ -16,6 +16,7 @@ from .problems import MAX_PROBLEMS
 from .section import Figure, Panel, Section
 
 MAX_LAWS = 8
+ACCEPTED_MISS = near_level(1)
 
 PREDICTS = Statement(
     "mlpsweep",
@@ -68,15 +69,16 @@ def _describe(grid: Group, law: RateLaw) -> str:
     )
     if math.isnan(law.miss.value):
         return f"{text} The grid does not bracket the best rate at width {law.widest}, to check it."
+    refuted = ", so the law does not carry over" if ACCEPTED_MISS.judge(law.miss) == "fails" else ""
     return (
         f"{text} For width {law.widest} that predicts {number(float(law.predict(law.widest)), 2)}; "
-        f"the best was {number(law.rates.draws[-1, 0], 2)}."
+        f"the best was {number(law.rates.draws[-1, 0], 2)}{refuted}."
     )
 
 
 def _claims(grid: Group, law: RateLaw) -> Iterator[Claim]:
     note = f"Exponent {number(law.exponent.value)} ({interval(law.exponent)})."
-    yield Claim(PREDICTS, grid.name, law.miss, near_level(1), note)
+    yield Claim(PREDICTS, grid.name, law.miss, ACCEPTED_MISS, note)
     first = grid.configs.iloc[0]
     if first["parametrization"] == "mup":
         yield Claim(TRANSFERS, grid.name, law.exponent, near_exponent(0))

@@ -52,7 +52,9 @@ def _grid_figures(runs: pd.DataFrame) -> Iterator[Figure]:
     }
     if not by_shape:
         return
-    rates = thin(sorted({*pd.concat(by_shape.values())["effective_rate"]}), MAX_RATES)
+    drawn = pd.concat(by_shape.values())
+    working = drawn["effective_rate"][drawn["stop"] == "converged"]
+    rates = thin(sorted(set(working)), MAX_RATES)
 
     def figure(place: int, caption: str, plot: Callable[..., Any], *arguments: str) -> Figure:
         panels = [
@@ -63,8 +65,8 @@ def _grid_figures(runs: pd.DataFrame) -> Iterator[Figure]:
 
     yield figure(
         1,
-        "Epochs to converge against width, a line for each learning rate η. A hollow mark is a "
-        "lower bound: some of its runs did not converge, and count as the cap.",
+        "Epochs to converge against width, a line for each learning rate η at which any net "
+        "converges. A hollow mark is a lower bound: some of its runs count as the cap.",
         plots.epochs_by_width,
     )
     captions = {
