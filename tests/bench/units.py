@@ -17,7 +17,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from support.program import IRIS, ROOT, Program
+from support.program import ROOT, Program
 from support.running import rank_ids
 
 
@@ -26,33 +26,40 @@ class Cost:
     seconds: float
     cpu_seconds: float  # Of all ranks.
     coordinator_seconds: float  # CPU time of rank 0's main thread, which also runs the store.
-    peak_bytes: int  # Of the largest process.
+    peak_bytes: int  # Of rank 0.
 
 
 def measure(program: Program, line: str, ranks: int = 2, status: int = 0) -> Cost:
     began = time.monotonic()
     job = program.start(f"{line} -o out.h5", ranks, stdout=subprocess.DEVNULL)
-    coordinator, nanoseconds = None if ranks else job.pid, 0
+    coordinator, nanoseconds, kilobytes = None if ranks else job.pid, 0, 0
     while (ended := os.wait4(job.pid, os.WNOHANG))[0] == 0:
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, IndexError):
             coordinator = coordinator or rank_ids(job).get(0)
             nanoseconds = int(Path(f"/proc/{coordinator}/schedstat").read_text().split()[0])
+            status_text = Path(f"/proc/{coordinator}/status").read_text()
+            kilobytes = int(status_text.split("VmHWM:")[1].split()[0])
         time.sleep(0.01)
     job.returncode = os.waitstatus_to_exitcode(ended[1])
     assert job.returncode == status, job.communicate()[1]
     usage = ended[2]
     cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Cost(time.monotonic() - began, cpu_seconds, nanoseconds / 1e9, usage.ru_maxrss * 1024)
+    return Cost(time.monotonic() - began, cpu_seconds, nanoseconds / 1e9, kilobytes * 1024)
 
 
 def file_megabytes(program: Program) -> float:
     return (program.folder / "out.h5").stat().st_size / 1e6
 
 
-def tiny_units(program: Program, units: int) -> None:
+def tiny_job(program: Program) -> str:
     (program.folder / "xor.csv").write_text("a,b,y\n0,0,no\n0,1,yes\n1,0,yes\n1,1,no\n")
-    line = "run --data xor.csv --split none --trainer sgd --hidden 2 --epochs 1 --trace none"
-    line += f" --rate 0.001..1+0.001 --seeds {units // 1000}"
+    return "run --data xor.csv --split none --trainer sgd --hidden 2"
+
+
+def tiny_units(program: Program, units: int) -> None:
+    line = (
+        f"{tiny_job(program)} --epochs 1 --trace none --rate 0.001..1+0.001 --seeds {units // 1000}"
+    )
     cost = measure(program, line)
     with h5py.File(program.folder / "out.h5") as file:
         assert len(np.unique(file["runs/id"])) == units
@@ -67,7 +74,7 @@ def tiny_units(program: Program, units: int) -> None:
 
 
 def traces(program: Program) -> None:
-    line = f"run --data {IRIS} --split none --hidden 2 --batch full --epochs 100"
+    line = f"{tiny_job(program)} --epochs 100"
     for seeds in (20_000, 200_000):
         (program.folder / "out.h5").unlink(missing_ok=True)
         cost = measure(program, f"{line} --seeds {seeds}")
