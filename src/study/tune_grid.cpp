@@ -22,7 +22,7 @@ void suggest_for(const Table& table, Settings& settings) {
   const size_t rows = table.rows;
   suggest(settings, "batch", rows < 5'000 ? 32 : rows < 20'000 ? 64 : 128);
   suggest(settings, "epochs", std::clamp<size_t>(5'000'000 / rows, 20, 300));
-  suggest(settings, "patience", rows < 20'000 ? 10 : 5);
+  suggest(settings, "patience", std::clamp<size_t>(60'000 / rows, 6, 30));
   suggest(settings, "decay",
           rows < 2'000    ? "0.001, 0.01"
           : rows < 20'000 ? "0.0001, 0.001"
@@ -30,18 +30,12 @@ void suggest_for(const Table& table, Settings& settings) {
   suggest(settings, "project", table.inputs() > std::max(2 * rows, least_projected_inputs));
 }
 
-// Each trainer's own rate, and its neighbours.
-std::vector<Config> with_three_rates(const std::vector<Config>& grid, const Source& source) {
-  std::vector<Config> wider;
-  for (const Config& config : grid) {
-    wider.push_back(config);
-    for (const double factor : {0.3, 3.0}) {
-      Config other = config;
-      other.rate = std::stod(fmt::format("{:.3g}", config.rate * factor));
-      if (!std::isnan(other.rate)) wider.push_back(resolve(other, source));
-    }
+// Each trainer's own rate and a lower one. The search goes on from whichever wins.
+void add_lower_rates(std::vector<Config>& grid, const Source& source) {
+  for (Config config : std::vector(grid)) {
+    config.rate *= 0.3;
+    if (!std::isnan(config.rate)) grid.push_back(resolve(config, source));
   }
-  return wider;
 }
 
 Config baseline(const Config& like) {
@@ -78,7 +72,7 @@ Sweep make_tuning_sweep(Settings settings) {
   const Source& source = job.sources.front();
   suggest_for(source.table, settings);
   job.configs = make_grid(settings, job, 0);
-  if (!settings.contains("rate")) job.configs = with_three_rates(job.configs, source);
+  if (!settings.contains("rate")) add_lower_rates(job.configs, source);
   job.keep.test_outputs = true;
   return sweep;
 }

@@ -76,8 +76,8 @@ def test_the_interval_covers_the_stored_nets_true_error(mlpsweep):
 
 def test_a_winner_on_the_edge_widens_the_grid_but_a_single_value_stays(mlpsweep):
     write(mlpsweep.folder / "t.csv", *quadrants(np.random.default_rng(0), 600))
-    answer = answer_of(mlpsweep, "t.csv --target y --hidden 1,2 --rate 0.00003,0.0001 -o a.h5")
-    assert answer["hidden"] > 2 and answer["rate"] > 0.0001
+    assert answer_of(mlpsweep, "t.csv --target y --hidden 1,2 -o a.h5")["hidden"] > 2
+    assert answer_of(mlpsweep, f"{IRIS} --hidden 4 --rate 0.00003,0.0001 -o c.h5")["rate"] > 0.0001
     assert answer_of(mlpsweep, "t.csv --target y --hidden 2 -o b.h5")["hidden"] == 2
 
 
