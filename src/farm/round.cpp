@@ -29,7 +29,7 @@ Round::Round(Cluster& cluster, Job& job, Scheduler& scheduler, RoundOptions opti
   }
 }
 
-Round::~Round() {
+Round::~Round() {  // NOLINT(bugprone-exception-escape)
   options_.deliver = [](const Result&) {};
   if (scheduler_.open_batches() > 0) interrupt();
   while (scheduler_.open_batches() > 0 && serve()) wait();

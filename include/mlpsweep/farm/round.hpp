@@ -31,7 +31,8 @@ class Round {
   Round(Cluster& cluster, Job& job, Scheduler& scheduler, RoundOptions options);
   Round(const Round&) = delete;
   Round& operator=(const Round&) = delete;
-  ~Round();  // Abandons what is under way.
+  // Abandons what is under way. If even that throws, ending the process frees the other ranks.
+  ~Round();  // NOLINT(bugprone-exception-escape)
 
   // Delivers results and hands out work, without blocking. False once the round is over.
   bool serve();

@@ -17,6 +17,7 @@ struct Unit {
   std::int32_t fold = -1;
   std::int32_t seed = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that the compiler compares with.
   auto operator<=>(const Unit&) const = default;
 };
 
