@@ -1,7 +1,6 @@
 """Fixtures for the tests that run the built program."""
 
 import pytest
-
 from support.program import Program
 
 

@@ -1,6 +1,7 @@
 #include "telling.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "mlpsweep/base/text.hpp"
 

@@ -1,5 +1,6 @@
 #include "matrices.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <filesystem>

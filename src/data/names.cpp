@@ -1,5 +1,6 @@
 #include "names.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <numeric>
 

@@ -1,5 +1,6 @@
 #include "roles.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <map>
 

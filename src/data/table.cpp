@@ -1,6 +1,7 @@
 #include "mlpsweep/data/table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -4,6 +4,7 @@
 
 #include <cblas.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwy/highway.h>
 #if HWY_ARCH_X86
 #include <pmmintrin.h>
@@ -54,13 +55,12 @@ void prepare_blas() {
   // Its idle threads would spin for a tenth of a second, which is the whole of a small sweep.
   if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
 
-  // OpenBLAS takes a CPU newer than itself for an old one, and runs up to several times slower.
-  const std::string core = lower(openblas_get_corename());
-  const char* better = (hwy::SupportedTargets() & HWY_AVX3) != 0 ? "SkylakeX" : "Haswell";
-  const bool is_guess = core == "prescott" || core == "haswell" || core == "zen";
-  if (!is_guess || (hwy::SupportedTargets() & HWY_AVX2) == 0 || gotoblas_dynamic_init == nullptr)
-    return;
-  setenv("OPENBLAS_CORETYPE", better, 0);
+  // An old OpenBLAS takes a new CPU for a Pentium 4, and runs several times slower.
+  const bool misjudged =
+      lower(openblas_get_corename()) == "prescott" && (hwy::SupportedTargets() & HWY_AVX2) != 0;
+  if (!misjudged || gotoblas_dynamic_init == nullptr) return;
+  setenv("OPENBLAS_CORETYPE", (hwy::SupportedTargets() & HWY_AVX3) != 0 ? "SkylakeX" : "Haswell",
+         0);
   gotoblas_dynamic_quit();
   gotoblas_dynamic_init();
 }

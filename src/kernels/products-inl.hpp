@@ -1,5 +1,5 @@
 // Products of matrices that fit in the cache. At these sizes BLAS spends as long on packing and
-// dispatch as on arithmetic, so it gets only the larger ones.
+// dispatch as on arithmetic, so it gets only those that are large in every direction.
 
 constexpr size_t widest_tile = HWY_TARGET == HWY_AVX2 ? 2 : 4;  // With 6 rows, fills the registers.
 constexpr size_t depth_block = 128;  // Keeps a panel of `right` in the first-level cache.
@@ -71,7 +71,7 @@ template <class T>
 void multiply(const Product<T>& product) {
   const size_t depth = product.right.rows;
   if (depth <= depth_block) return multiply_shallow(product);
-  if (std::min(product.result.rows, product.result.columns) >= 64 &&
+  if (std::min(product.result.rows, product.result.columns) > depth_block &&
       depth * product.result.columns * sizeof(T) > cache_bytes) {
     return blas::multiply(product);
   }

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-
 from bench import peers
 from bench.work import Work, final_loss, run, starts, time_ours
 from support.program import DATA, ROOT

@@ -11,7 +11,6 @@ import warnings
 from functools import partial
 
 import numpy as np
-
 from support.program import BUILD
 
 

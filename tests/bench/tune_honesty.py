@@ -4,7 +4,6 @@ import argparse
 import tempfile
 
 import numpy as np
-
 from support.known_truth import PROBLEMS, coverage_trial, shuffled_trial
 from support.program import Program
 

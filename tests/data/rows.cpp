@@ -1,4 +1,5 @@
 // What happens to a table's rows once it is read: splits, encoding, and new rows for a net.
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <map>
 #include <set>

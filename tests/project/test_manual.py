@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pytest
-
 from support.manual import PAGES, all_blocks
 from support.program import BUILD, ENVIRONMENT, ROOT
 

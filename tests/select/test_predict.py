@@ -5,7 +5,6 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-
 from support.manual import blocks
 
 LABELS = ["=1+1", "with, comma", "-1"]

@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, r2_score
-
 from support.known_truth import (
     PROBLEMS,
     coverage_trial,
