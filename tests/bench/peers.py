@@ -56,7 +56,7 @@ fann = partial(c_peer, "fann")
 
 
 def jax_peer(work, starts, epochs):
-    """jit over scans of epochs and batches: one net, or vmap over all the seeds if that is faster."""
+    """jit over scans of epochs and batches: one net, or vmap over seeds if that is faster."""
     import jax
     import jax.numpy as jnp
     import optax

@@ -1,4 +1,4 @@
-"""How often `tune`'s 95% interval covers the truth, and how often it sees through shuffled labels."""
+"""How often `tune`'s 95% interval covers the truth, and it sees through shuffled labels."""
 
 import argparse
 import tempfile

@@ -3,6 +3,7 @@
 import resource
 import subprocess
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import h5py
@@ -35,7 +36,7 @@ class Work:
     def flops(self):
         """In an epoch's products: forward, gradient, and deltas for all but the first layer."""
         sizes = [self.rows, *self.sizes[1:]] if self.random else self.sizes
-        weights = [a * b for a, b in zip(sizes, sizes[1:], strict=False)]
+        weights = [a * b for a, b in pairwise(sizes)]
         return 2 * self.rows * (3 * sum(weights) - weights[0])
 
     def __str__(self):

@@ -51,7 +51,7 @@ TEST_CASE_TEMPLATE("multiply is start + scale * left * right", T, float, double)
     for (const size_t depth : {1, 7, 131}) check_products<T>(rows, depth, columns);
   });
   on_every_target([] { check_products<T>(1, 20, 300); });
-  check_products<T>(65, 2100, 129);  // Large enough for BLAS.
+  check_products<T>(130, 2100, 129);  // Large enough for BLAS.
 }
 
 TEST_CASE_TEMPLATE("dots, row sums and the largest magnitude", T, float, double) {

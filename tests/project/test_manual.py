@@ -1,16 +1,19 @@
-"""The manual's `sh` and `python` blocks run as shown, a page at a time. `text` blocks need a cluster,
-root or a long time, or they show output."""
+"""The manual's `sh` and `python` blocks run as shown, a page at a time.
+
+A `text` block shows output, or needs a cluster, root or a long time.
+"""
 
 import re
 import subprocess
 import sys
+from itertools import groupby
 
 import pytest
-from support.manual import PAGES, all_blocks
+from support.manual import PAGES, all_blocks, blocks
 from support.program import BUILD, ENVIRONMENT, ROOT
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "```sh" in (ROOT / page).read_text()])
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])
 def test_a_pages_commands_run(page, tmp_path):
     (tmp_path / "jobs").symlink_to(ROOT / "jobs")
     (tmp_path / "build").symlink_to(BUILD)
@@ -22,11 +25,13 @@ def test_a_pages_commands_run(page, tmp_path):
         )
         assert done.returncode == 0, f"{command[-1]}\n{done.stderr}"
 
-    found = all_blocks(page)
-    for code in (code for language, code in found if language == "sh"):
-        # The one command that is left out is the one that is running now.
-        run("bash", "-euo", "pipefail", "-c", re.sub(r"(?m)^tests/run\.sh.*", "", code))
-    run(sys.executable, "-c", "\n".join(code for language, code in found if language == "python"))
+    for language, neighbours in groupby(all_blocks(page), key=lambda block: block[0]):
+        code = "\n".join(text for _, text in neighbours)
+        if language == "python":
+            run(sys.executable, "-c", code)
+        elif language == "sh":
+            # The one command that is left out is the one that is running now.
+            run("bash", "-euo", "pipefail", "-c", re.sub(r"(?m)^tests/run\.sh.*", "", code))
 
 
 @pytest.mark.parametrize("page", PAGES)
