@@ -39,9 +39,11 @@ class Range:
             low = math.nextafter(low, math.inf)
         elif math.isinf(low):
             high = math.nextafter(high, -math.inf)
-        if low <= estimate.low and estimate.high <= high:
+        # On a doubling grid an end can lie exactly on a bound, where rounding must not decide.
+        least, most = (float(f"{end:.12g}") for end in (estimate.low, estimate.high))
+        if low <= least and most <= high:
             return "holds"
-        return "fails" if estimate.high < low or high < estimate.low else "undecided"
+        return "fails" if most < low or high < least else "undecided"
 
 
 def near_level(level: float) -> Range:

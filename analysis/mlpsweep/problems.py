@@ -45,8 +45,9 @@ class Problem(Group):
     def varied(self) -> list[str]:
         """The settings with more than one value, width and rate first."""
         names = varied_settings(self.configs, [*GRID_KEYS, *self.sweep.settings])
-        if "rate_exponent" not in names:
+        if not self.configs["rate_exponent"].fillna(0).any():
             return names
+        # Under an exponent, `rate` is not the rate at which a net learns.
         names = ["effective_rate" if name.startswith("rate") else name for name in names]
         return varied_settings(self.configs, names)
 

@@ -50,6 +50,7 @@ def test_the_first_papers_runs_are_known_by_their_configs(mlpsweep, report):
     written = report("wang.h5", "b.h5")
     assert {f"shibata-{place}" for place in range(1, 6)} <= written.figures
     assert "Wang" not in written.text
+    assert "is hidden = 80, effective-rate = 0.4." in written.text  # Not its setting, 32.
     claims = written.claims.set_index("claim")
     # An independent prototype found the first minimum at 32 / hidden too.
     assert claims.loc["best-rate", "verdict"] == "holds"

@@ -140,6 +140,7 @@ def test_a_share_has_the_exact_binomial_interval():
     ("accepted", "estimate", "verdict"),
     [
         (Range(1, 2), Estimate(1.5, 1, 2), "holds"),
+        (Range(16, 64), Estimate(20, 16 - 1e-14, 25), "holds"),
         (Range(1, 2), Estimate(1.5, 1.2, 2.1), "undecided"),
         (Range(1, 2), Estimate(3, 2.1, np.inf), "fails"),
         (Range(1, 2), Estimate(1.5), "undecided"),
