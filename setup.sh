@@ -28,8 +28,9 @@ conda_create() {
     exit 1
   fi
   echo "Installing from conda-forge into $PWD/$1: ${*:2}" >&2
-  [[ $2 == --file ]] && tool=("$tool" env) || tool=("$tool")
-  "${tool[@]}" create --yes --quiet --prefix "$PWD/$1" "${@:2}" >&2
+  local create=(create)
+  [[ $2 != --file ]] || create=(env create)
+  "$tool" "${create[@]}" --yes --quiet --prefix "$PWD/$1" "${@:2}" >&2
 }
 
 install_packages() {

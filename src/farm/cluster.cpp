@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <mpi.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -56,7 +57,7 @@ struct Cluster::State {
 
 Cluster::Cluster() {
   const int tasks = launched_tasks();
-  has_launcher_ = tasks > 0;
+  launcher_ = tasks > 0 ? getppid() : 0;
   if (tasks <= 1) return;
 
   int provided = 0;
@@ -106,6 +107,8 @@ void Cluster::send(int rank, Tag tag, std::string bytes) {
 }
 
 std::optional<Message> Cluster::receive() {
+  // MPI may not notice that its launcher was killed, and an orphan would hold the output for hours.
+  if (launcher_ != 0 && getppid() != launcher_) std::_Exit(EXIT_FAILURE);
   if (!state_) return std::nullopt;
   int found = 0;
   MPI_Status status;

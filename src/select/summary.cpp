@@ -6,7 +6,9 @@ namespace mlpsweep {
 namespace {
 
 constexpr double least_oscillation = 0.005;
+constexpr double least_ringing = 1e-4;  // Enough to keep a run from its tolerance.
 constexpr double least_saturation = 0.5;
+constexpr double least_stuck_outputs = 0.25;
 constexpr double least_gain = 0.1;  // Of the training loss, over constant outputs.
 
 struct Averaged {
@@ -43,7 +45,9 @@ Cause cause_of(const Config& config, const Run& run) {
                : run.train_loss < (1 - least_gain) * run.baseline_loss)
     return Cause::none;
   if (run.oscillation > least_oscillation) return Cause::oscillating;
-  if (run.saturation > least_saturation) return Cause::saturated;
+  if (run.saturation > least_saturation || run.stuck_outputs > least_stuck_outputs)
+    return Cause::saturated;
+  if (has_goal && run.oscillation > least_ringing) return Cause::oscillating;
   // A run that early stopping ended with nothing learnt may have had nothing to learn.
   return has_goal || run.stop == Stop::epoch_limit ? Cause::too_slow : Cause::none;
 }

@@ -51,12 +51,13 @@ class Fit {
   void score(bool keep_test_outputs, Result& result) {
     Run& run = result.run;
     SaturationTally<T> saturation(net_.architecture);
-    std::tie(run.train_loss, run.train_error) =
-        score(training_rows(), [&](const Pass<T>& pass) { saturation.add(pass); });
+    std::tie(run.train_loss, run.train_error) = score(
+        training_rows(),
+        [&](const Pass<T>& pass, const Rows<T>& block) { saturation.add(pass, block.targets); });
     std::tie(run.validation_loss, run.validation_error) =
-        score(validation_rows(), [](const Pass<T>&) {});
-    std::tie(run.test_loss, run.test_error) =
-        score(held_out(problem_.validation, problem_.test), [&](const Pass<T>& pass) {
+        score(validation_rows(), [](const Pass<T>&, const Rows<T>&) {});
+    std::tie(run.test_loss, run.test_error) = score(
+        held_out(problem_.validation, problem_.test), [&](const Pass<T>& pass, const Rows<T>&) {
           if (keep_test_outputs)
             append_outputs(pass.outputs(), problem_.encoding, result.test_outputs);
         });
@@ -64,7 +65,8 @@ class Fit {
                             ? problem_.constant_cross_entropy
                             : problem_.constant_squared_error;
     if (std::isfinite(run.train_loss)) {
-      run.saturation = saturation.value();
+      run.saturation = saturation.hidden();
+      run.stuck_outputs = saturation.stuck_outputs();
       run.max_output_weight =
           kernels<T>().largest(net_.layers.back().weights(net_.parameters.data()));
     } else {
@@ -95,7 +97,7 @@ class Fit {
     ErrorTally error(problem_.table.task, problem_.encoding);
     const double loss = evaluator_.loss(rows, [&](const Pass<T>& pass, const Rows<T>& block) {
       error.add(pass.outputs(), block.targets);
-      visit(pass);
+      visit(pass, block);
     });
     return {loss, error.value()};
   }

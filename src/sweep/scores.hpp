@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <numeric>
 
 #include "mlpsweep/data/encoding.hpp"
 #include "mlpsweep/net/pass.hpp"
@@ -54,48 +54,82 @@ class ErrorTally {
   double rows_ = 0;
 };
 
-// The share of hidden outputs that lie within 1% of the activation's range from one of its bounds.
-// A relu is off for many rows by design, so there it is the share of neurons that are off for all.
+// Whether a value lies within 1% of a bounded activation's range from one of its bounds.
+template <class T>
+class NearBound {
+ public:
+  explicit NearBound(Activation activation)
+      : centre_(activation == Activation::logistic ? T{0.5} : T{0}),
+        reach_(static_cast<T>(activation == Activation::tanh ? 0.98 : 0.49)) {}
+
+  bool operator()(T value) const { return std::abs(value - centre_) > reach_; }
+
+ private:
+  T centre_;
+  T reach_;
+};
+
+// Where neurons have lost their slope, and so pass no error back.
 template <class T>
 class SaturationTally {
  public:
   explicit SaturationTally(const Architecture& net)
-      : net_(net),
-        highest_(net.activation == Activation::relu ? net.hidden * net.hidden_layers : 0) {}
+      : net_(net), marks_(net.hidden_layers, net.hidden) {}
 
-  void add(const Pass<T>& pass) {
-    const T centre = net_.activation == Activation::logistic ? T{0.5} : T{0};
-    const auto reach = static_cast<T>(net_.activation == Activation::tanh ? 0.98 : 0.49);
-    for (size_t layer = 0; layer < net_.hidden_layers; ++layer) {
-      const View<const T> outputs = pass.inputs(layer + 1);
-      for (size_t row = 0; row < outputs.rows; ++row) {
-        if (highest_.empty()) {
-          T count = 0;
-          for (const T value : outputs.row(row))
-            count += std::abs(value - centre) > reach ? T{1} : T{0};
-          saturated_ += count;
-        } else {
-          T* highest = &highest_[layer * net_.hidden];
-          for (size_t j = 0; j < outputs.columns; ++j)
-            highest[j] = std::max(highest[j], outputs[row][j]);
-        }
+  void add(const Pass<T>& pass, View<const T> targets) {
+    for (size_t layer = 0; layer < net_.hidden_layers; ++layer)
+      mark(pass.inputs(layer + 1), marks_[layer]);
+    rows_ += static_cast<double>(targets.rows);
+    if (!has_bounded_outputs()) return;
+    const NearBound<T> near_bound(net_.output);
+    for (size_t k = 0; k < net_.outputs; ++k) {
+      for (size_t row = 0; row < targets.rows; ++row) {
+        const T output = pass.outputs()[k][row];
+        stuck_ += near_bound(output) && std::abs(output - targets[row][k]) > T{0.05} ? 1 : 0;
       }
-      seen_ += static_cast<double>(outputs.rows * outputs.columns);
     }
   }
 
-  double value() const {
-    if (seen_ == 0) return NAN;
-    if (highest_.empty()) return saturated_ / seen_;
-    return static_cast<double>(std::ranges::count(highest_, T{0})) /
-           static_cast<double>(highest_.size());
+  // In the worst hidden layer, the share of outputs near a bound. A relu is off for many rows by
+  // design, so there it is the share of neurons that are off for all.
+  double hidden() const {
+    double worst = NAN;
+    for (size_t layer = 0; layer < net_.hidden_layers; ++layer) {
+      const std::span<const T> marks = marks_.view().row(layer);
+      const double count = net_.activation == Activation::relu
+                               ? static_cast<double>(std::ranges::count(marks, T{0}))
+                               : std::accumulate(marks.begin(), marks.end(), 0.0) / rows_;
+      worst = std::fmax(worst, count / static_cast<double>(net_.hidden));
+    }
+    return worst;
+  }
+
+  // The share of outputs that are near a bound, and not near their target.
+  double stuck_outputs() const {
+    return has_bounded_outputs() ? stuck_ / (rows_ * static_cast<double>(net_.outputs)) : NAN;
   }
 
  private:
+  bool has_bounded_outputs() const {
+    return net_.output == Activation::logistic || net_.output == Activation::tanh;
+  }
+
+  // A neuron's mark counts the rows for which it was near a bound or, if it is a relu, on.
+  void mark(View<const T> outputs, T* marks) const {
+    const auto count = [&](auto test) {
+      for (size_t row = 0; row < outputs.rows; ++row) {
+        for (size_t j = 0; j < outputs.columns; ++j)
+          marks[j] += test(outputs[row][j]) ? T{1} : T{0};
+      }
+    };
+    net_.activation == Activation::relu ? count([](T value) { return value > 0; })
+                                        : count(NearBound<T>(net_.activation));
+  }
+
   Architecture net_;
-  std::vector<T> highest_;
-  double saturated_ = 0;
-  double seen_ = 0;
+  Matrix<T> marks_;
+  double stuck_ = 0;
+  double rows_ = 0;
 };
 
 }  // namespace mlpsweep

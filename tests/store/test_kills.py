@@ -39,6 +39,13 @@ def test_a_second_job_is_refused_and_a_dead_one_blocks_nothing(mlpsweep):
     assert "Ran 0 units" in mlpsweep(f"{QUICK} -o out.h5").stderr
 
 
+def test_a_lone_rank_does_not_outlive_its_launcher(mlpsweep):
+    with running(mlpsweep, f"{ENDLESS} -o out.h5", ranks=1) as job:
+        wait_for((mlpsweep.folder / "out.h5").exists)
+        kill(job, job.pid)
+    mlpsweep(f"{QUICK} -o out.h5")
+
+
 def test_a_damaged_part_costs_only_its_own_units(mlpsweep):
     # A part is a results file, so shards can stand for what a killed job leaves.
     for shard in range(1, 6):

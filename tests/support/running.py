@@ -7,7 +7,6 @@ for what they need.
 import contextlib
 import csv
 import os
-import select
 import signal
 import time
 from pathlib import Path
@@ -55,12 +54,16 @@ def rank_ids(launcher):
 
 def kill(job, victim):
     """Sends KILL to one process of a job, and waits until the others have gone too."""
-    ranks = [os.pidfd_open(rank) for rank in rank_ids(job).values()]
+    ranks = rank_ids(job).values()
     os.kill(victim, signal.SIGKILL)
     job.wait(120)
-    for rank in ranks:
-        assert select.select([rank], [], [], 120)[0], "a rank outlived its job"
-        os.close(rank)
+    wait_for(lambda: not any(map(is_alive, ranks)))
+
+
+def is_alive(process):
+    with contextlib.suppress(OSError):
+        return "zombie" not in Path(f"/proc/{process}/status").read_text()
+    return False
 
 
 def saved_units(program, name):

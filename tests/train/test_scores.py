@@ -37,14 +37,25 @@ def test_saturation_counts_outputs_at_a_bound_and_dead_relus(mlpsweep):
     flags = "--activation logistic,symmetric,tanh,relu --layers 2 --hidden 21 --init shibata"
     bounds = {"logistic": (0, 1), "symmetric": (-0.5, 0.5), "tanh": (-1, 1)}
     for unit in traced(mlpsweep, f"--data {IRIS} {flags} --scale none --epochs 1 --split none"):
-        h = np.hstack(unit.net.forward(unit.final, unit.train.x)[1:-1])
+        h = np.stack(unit.net.forward(unit.final, unit.train.x)[1:-1])  # Layers, rows, neurons.
         if unit.config.activation == "relu":
-            expected = np.mean((h == 0).all(0))
+            expected = (h == 0).all(axis=1).mean(axis=1).max()
         else:
             low, high = bounds[unit.config.activation]
-            expected = np.mean(np.minimum(h - low, high - h) < 0.01 * (high - low))
+            expected = (np.minimum(h - low, high - h) < 0.01 * (high - low)).mean(axis=(1, 2)).max()
         assert 0 < expected < 1
         assert unit.run.saturation == pytest.approx(expected)
+
+
+def test_outputs_stuck_at_a_bound_are_counted_and_not_called_slow(mlpsweep):
+    flags = "--data random:100x10 --hidden 320 --rate 5 --init-scale 0.1 --epochs 50"
+    (unit,) = traced(mlpsweep, flags)
+    y = unit.net.forward(unit.final, unit.train.x)[-1]
+    expected = np.mean((np.minimum(y, 1 - y) < 0.01) & (abs(y - unit.train.t) > 0.05))
+    assert unit.run.stuck_outputs == pytest.approx(expected)
+    assert unit.run.saturation < 0.5 < expected
+    mlpsweep(f"run {flags} -o stuck.h5")
+    assert list(mlpsweep.table("stuck.h5", "summary")["cause"]) == ["saturated"]
 
 
 def test_the_neuron_sample_ends_at_the_final_net_and_gives_the_oscillation(mlpsweep):

@@ -26,7 +26,7 @@ class Cluster {
 
   static std::string library_version();
 
-  bool has_launcher() const { return has_launcher_; }
+  bool has_launcher() const { return launcher_ != 0; }
   int rank() const { return rank_; }
   int size() const { return size_; }
   int ranks_on_node() const { return ranks_on_node_; }
@@ -47,7 +47,7 @@ class Cluster {
   struct State;
 
   std::unique_ptr<State> state_;
-  bool has_launcher_ = false;
+  int launcher_ = 0;  // Its process id.
   int rank_ = 0;
   int size_ = 1;
   int ranks_on_node_ = 1;

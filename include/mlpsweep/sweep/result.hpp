@@ -32,6 +32,7 @@ struct Run {
   double max_hidden_delta = NAN;
   double max_output_delta = NAN;
   double saturation = NAN;
+  double stuck_outputs = NAN;
   double oscillation = NAN;
   std::int64_t trace_start = 0;
   std::int64_t trace_length = 0;
@@ -70,8 +71,10 @@ struct Run {
     field(Field{"max_output_delta", "Largest |delta| of an output in the run."},
           &Run::max_output_delta);
     field(Field{"saturation",
-                "Share of hidden outputs within 1% of a bound; for relu, of dead neurons."},
+                "The worst hidden layer's share of outputs at a bound, or of dead relus."},
           &Run::saturation);
+    field(Field{"stuck_outputs", "Share of outputs at a bound, and not at their target."},
+          &Run::stuck_outputs);
     field(Field{"oscillation", "Mean size of the outputs' reversals between the last epochs."},
           &Run::oscillation);
     field(Field{"trace_start", "Its first row of /traces."}, &Run::trace_start);
