@@ -117,7 +117,9 @@ def searched_configs(sweep: Sweep) -> pd.DataFrame:
     """The configs that a finished `tune` tried. Only `tune` keeps a run's outputs."""
     runs = sweep.runs
     searched = runs["file"].isin(sweep.selections["file"]) & (runs["output_length"] > 0)
-    return sweep.configs[sweep.configs.index.isin(runs["config"][searched])]
+    configs = sweep.configs[sweep.configs.index.isin(runs["config"][searched])]
+    winners = configs[configs["config_id"].isin(sweep.selections.get("config_id", []))]
+    return configs[configs["dataset"].isin(winners["dataset"])]
 
 
 def varied_settings(configs: pd.DataFrame, settings: list[str]) -> list[str]:

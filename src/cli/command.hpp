@@ -40,6 +40,7 @@ struct Command {
   std::string_view usage;
   std::string_view about;
   std::string_view examples;
+  std::string_view note{};
   size_t least_files = 0;
   size_t most_files = 0;
   std::vector<Option> options{};

@@ -114,6 +114,7 @@ std::string command_help(const Command& command) {
   if (!command.options.empty()) text += "\nOptions:\n";
   for (const Option& option : command.options)
     text += entry(fmt::format("{} {}", flag_of(option), option.value), option.help);
+  if (!command.note.empty()) text += fmt::format("\n{}", command.note);
   return text + settings_help(command.settings);
 }
 

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <algorithm>
+
 #include "command.hpp"
 #include "mlpsweep/base/text.hpp"
 
@@ -21,8 +23,14 @@ Exit merge(Arguments& arguments, Caller& caller) {
   }
   problems.throw_if_any();
   const std::string path = arguments.option(output_option.name);
+  const auto nets =
+      std::ranges::count_if(inputs, [](const Reader& file) { return file.answer().has_value(); });
   const size_t units = Output(path).merge_all(std::move(inputs), {}, [] {});
   caller.say(fmt::format("{} holds {}.", path, counted(static_cast<long long>(units), "unit")));
+  if (nets > 0) {
+    caller.say(fmt::format("A file has room for one net from `tune`, and this one has that for {}.",
+                           Reader(path).answer()->selection.data));
+  }
   return Exit::done;
 }
 

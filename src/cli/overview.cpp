@@ -27,6 +27,10 @@ struct Line {
 };
 using Lines = std::vector<const Line*>;
 
+bool has_broken(const Line& line) {
+  return 2 * (line.summary->diverged + line.summary->failed) >= line.summary->runs;
+}
+
 // What configs are compared by. It is never a test score.
 class Measure {
  public:
@@ -59,7 +63,8 @@ class Measure {
     const auto rank = [](double value) {
       return std::isnan(value) ? INFINITY : static_cast<float>(value);
     };
-    return {rank(line->summary->*column_), rank(line->summary->validation_loss_mean)};
+    return {has_broken(*line) && !is_epochs() ? INFINITY : rank(line->summary->*column_),
+            rank(line->summary->validation_loss_mean)};
   }
 
  private:
@@ -95,6 +100,7 @@ std::string best_text(const Lines& lines, std::span<const size_t> varying, const
   const Line& best = **std::ranges::min_element(lines, {}, measure);
   if (lines.size() == 1) return {};
   if (measure.is_epochs() && best.summary->converged == 0) return "  No run converged.\n";
+  if (has_broken(best)) return "  Every config diverged or failed.\n";
   std::string text =
       fmt::format("  Best: {}: {} {}", label(best, varying), measure.text(best), measure.name());
   if (const double test = best.summary->test_error_mean; !std::isnan(test))
@@ -229,9 +235,10 @@ std::string dataset_text(const Dataset& dataset, const Lines& lines) {
 
 Overview read_overview(const std::string& path) {
   std::vector<Reader> files = open_results(path);
-  if (files.size() == 1) return {files.front().catalog(), files.front().summary()};
+  if (files.size() == 1)
+    return {files.front().catalog(), files.front().summary(), files.front().answer()};
   Merge all(std::move(files));
-  return {all.catalog(), all.summary()};
+  return {all.catalog(), all.summary(), all.answer()};
 }
 
 std::string overview_text(const Overview& overview) {

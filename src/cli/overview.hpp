@@ -10,6 +10,7 @@ namespace mlpsweep::cli {
 struct Overview {
   Catalog catalog;
   std::vector<Summary> summary;  // A row for each config.
+  std::optional<Answer> answer;
 };
 
 // With the units that a running or killed job has saved but not yet merged.

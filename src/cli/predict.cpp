@@ -5,6 +5,7 @@
 
 #include "command.hpp"
 #include "csv.hpp"
+#include "mlpsweep/base/text.hpp"
 #include "mlpsweep/data/stream.hpp"
 
 namespace mlpsweep::cli {
@@ -41,7 +42,16 @@ std::string header(const Model& model) {
   return fmt::format("{}", fmt::join(cells, ","));
 }
 
-Exit predict(Arguments& arguments, Caller&) {
+void count_unseen(const Table& schema, const Table& block, std::vector<long long>& counts) {
+  for (size_t i = 0; i < counts.size(); ++i) {
+    const Column& column = schema.columns[i];
+    if (column.role != Role::input || column.levels.empty()) continue;
+    for (size_t row = 0; row < block.rows; ++row)
+      counts[i] += block.row(row)[static_cast<size_t>(column.slot)] < 0 ? 1 : 0;
+  }
+}
+
+Exit predict(Arguments& arguments, Caller& caller) {
   ReadOptions spelling;
   Problems problems;
   reader_settings(filling(spelling, arguments.settings, problems));
@@ -52,14 +62,19 @@ Exit predict(Arguments& arguments, Caller&) {
   std::vector<std::string> labels = output_names(model);
   for (std::string& label : labels) label = csv_text(label) + ',';
 
-  std::string text =
-      header(model) + (arguments.has("id") ? "," + csv_text(rows.id_name()) : "") + '\n';
+  std::string text = header(model);
+  if (arguments.has("id")) {
+    const std::string name = csv_text(rows.id_name());
+    text += (std::ranges::count(split(text, ','), name) > 0 ? ",id_" : ",") + name;
+  }
+  text += '\n';
+  std::vector<long long> unseen(model.schema.columns.size());
   while (const std::optional<RowBlock> block = rows.next()) {
+    count_unseen(model.schema, block->table, unseen);
     const std::vector<double> values = predictor.predict(block->table);
     for (size_t row = 0; row < block->table.rows; ++row) {
       const auto outputs = std::span(values).subspan(row * labels.size(), labels.size());
-      if (model.schema.task == Task::classify)
-        text += labels[static_cast<size_t>(std::ranges::max_element(outputs) - outputs.begin())];
+      if (model.schema.task == Task::classify) text += labels[place_of_largest(outputs)];
       for (const double value : outputs) {
         append_csv_number(value, text);
         text += ',';
@@ -71,6 +86,13 @@ Exit predict(Arguments& arguments, Caller&) {
     text.clear();
   }
   fmt::print("{}", text);
+  for (size_t i = 0; i < unseen.size(); ++i) {
+    if (unseen[i] == 0) continue;
+    caller.say(
+        fmt::format("Column \"{}\" has a label that training never saw in {}; it counts as none of "
+                    "the known ones.",
+                    model.schema.columns[i].name, counted(unseen[i], "row")));
+  }
   return Exit::done;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "answer.hpp"
 #include "command.hpp"
 #include "csv.hpp"
 #include "overview.hpp"
@@ -50,9 +51,15 @@ Exit summarise(Arguments& arguments, Caller&) {
   const Overview overview = read_overview(arguments.files.front());
   if (arguments.has("csv")) {
     print_csv(overview);
-  } else {
-    fmt::print("{}", overview_text(overview));
+    return Exit::done;
   }
+  // A search's configs ran on different folds, so their means are no ranking.
+  const bool only_searched =
+      overview.answer && overview.answer->selection.configs == std::ssize(overview.summary);
+  if (!only_searched) fmt::print("{}{}", overview_text(overview), overview.answer ? "\n" : "");
+  if (overview.answer)
+    fmt::print("Tuned on {}\n\n{}", overview.answer->selection.data,
+               screen_text(overview.answer->selection));
   return Exit::done;
 }
 

@@ -4,6 +4,7 @@
 #include "message.hpp"
 #include "mlpsweep/base/digest.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/data/groups.hpp"
 #include "roles.hpp"
 #include "targets.hpp"
 #include "totals.hpp"
@@ -15,7 +16,7 @@ using namespace data;
 
 // Labels go in folded, and a class's number in one spelling, so that no dialect shows.
 std::uint64_t digest_of(const Table& table) {
-  std::uint64_t result = digest(name_of(table.task), table.rows);
+  std::uint64_t result = digest(name_of(table.task), table.rows + table.copies);
   for (const Column& column : table.columns) {
     if (column.slot < 0) continue;
     result = digest(name_of(column.role), result);
@@ -28,7 +29,7 @@ std::uint64_t digest_of(const Table& table) {
   return digest(std::as_bytes(std::span(table.values.get(), table.rows * table.width)), result);
 }
 
-Table understand(Sheet& sheet, const Requests& requests) {
+Table understand(Sheet& sheet, const Requests& requests, const ReadOptions& options) {
   if (sheet.rows() < 2) {
     refuse(sheet.path, 0, "holds {} of data", sheet.rows() == 0 ? "no rows" : "only one row");
   }
@@ -45,6 +46,8 @@ Table understand(Sheet& sheet, const Requests& requests) {
   table.rows = sheet.rows();
   table.width = kept.size();
   table.values = sheet.release(kept);
+  if (options.group.empty() && table.find(Role::group) == nullptr && options.part.empty())
+    table.copies = count_copies(table);
   table.digest = digest_of(table);
   return table;
 }
@@ -55,7 +58,7 @@ Table read_matrices(const std::string& path, ReadOptions options) {
   const Requests requests = resolve_requests(options, matrices.heading(), path);
   Sheet sheet(path, matrices.heading());
   sheet.fill(matrices, MissingCells(options.missing));
-  Table table = understand(sheet, requests);
+  Table table = understand(sheet, requests, options);
   table.note = matrices.note();
   table.file_digest = digest_of_file(path);
   return table;
@@ -71,7 +74,7 @@ Table read_text(const std::string& path, const ReadOptions& options) {
   sheet.columns[requests.targets.front()].keeps_numbers = true;
   sheet.fill(*rows, MissingCells(options.missing));
   const size_t totals = drop_totals(sheet);
-  Table table = understand(sheet, requests);
+  Table table = understand(sheet, requests, options);
   std::vector<std::string> passed;
   if (const auto lines = static_cast<long long>(rows->passed_lines()); lines > 0) {
     passed.push_back(counted(lines, "line") + " of titles or notes");

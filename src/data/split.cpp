@@ -12,6 +12,7 @@
 #include "mlpsweep/base/error.hpp"
 #include "mlpsweep/base/random.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/data/groups.hpp"
 
 namespace mlpsweep {
 namespace {
@@ -36,16 +37,13 @@ struct Blocks {
 
 // A group's stratum is the class of most of its rows (Boyer and Moore's vote).
 Blocks find_blocks(const Table& table, bool stratify) {
-  const Column* group = table.find(Role::group);
   const Column* target =
       stratify && table.task == Task::classify ? table.find(Role::target) : nullptr;
-  Blocks blocks;
+  Blocks blocks{.of_row = group_numbers(table)};
   std::vector<std::uint32_t> lead(table.rows);
   for (size_t row = 0; row < table.rows; ++row) {
-    const auto id = group != nullptr ? static_cast<std::uint32_t>(table.row(row)[group->slot])
-                                     : static_cast<std::uint32_t>(row);
+    const std::uint32_t id = blocks.of_row[row];
     if (id >= blocks.all.size()) blocks.all.resize(id + 1);
-    blocks.of_row.push_back(id);
     Block& block = blocks.all[id];
     block.id = id;
     ++block.size;

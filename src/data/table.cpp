@@ -74,6 +74,10 @@ std::string headline(const Table& table) {
     text += fmt::format("; dropped {} with no target",
                         counted(static_cast<long long>(table.dropped_rows), "row"));
   }
+  if (table.copies > 0) {
+    text += fmt::format("; {} of others, kept together in splits unless --group none",
+                        counted(static_cast<long long>(table.copies), "exact repeat"));
+  }
   if (!table.note.empty()) text += "; " + table.note;
   return text + '\n';
 }

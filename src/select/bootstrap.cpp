@@ -10,7 +10,6 @@ namespace mlpsweep {
 namespace {
 
 constexpr std::uint64_t resample_count = 600;
-constexpr double normal_quantile = 1.959963984540054;  // For 97.5%.
 
 struct Resampled {
   std::vector<Score> scores;
@@ -56,13 +55,6 @@ Resampled resample(const Scoreboard& board, std::span<const std::int32_t> config
 
 }  // namespace
 
-Interval wilson_interval(double share, double count) {
-  const double pull = normal_quantile * normal_quantile / count;
-  const double half = std::sqrt(pull * share * (1 - share) + pull * pull / 4);
-  return {std::max(0.0, (share + pull / 2 - half) / (1 + pull)),
-          std::min(1.0, (share + pull / 2 + half) / (1 + pull))};
-}
-
 CorrectedScore::CorrectedScore(const Scoreboard& board, std::span<const std::int32_t> configs) {
   auto [scores, picks] = resample(board, configs);
   resamples_ = std::move(scores);
@@ -76,6 +68,7 @@ CorrectedScore::CorrectedScore(const Scoreboard& board, std::span<const std::int
   const bool classifies = board.table().task == Task::classify;
   std::vector<double> mistakes(classifies ? board.table().outputs() : 1);
   std::vector<double> members(mistakes.size());
+  blocks_.resize(board.blocks());
   for (size_t i = 0; i < configs.size(); ++i) {
     board.each_score(configs[i], board.folds().size(), [&](size_t row, const Score& score) {
       const double share = picks[board.block_of(row)][i];
@@ -83,9 +76,12 @@ CorrectedScore::CorrectedScore(const Scoreboard& board, std::span<const std::int
       mean_ += score * share;
       mistakes[label] += score.error * share;
       members[label] += share;
+      BlockError& block = blocks_[board.block_of(row)];
+      block = {block.rows + share, block.error + score.error * share};
     });
   }
   mean_ = mean_ * (1 / std::accumulate(members.begin(), members.end(), 0.0));
+  std::erase_if(blocks_, [](const BlockError& block) { return block.rows == 0; });
   Moments recall;
   for (size_t label = 0; classifies && label < members.size(); ++label) {
     if (members[label] > 0) recall.add(1 - mistakes[label] / members[label]);

@@ -28,7 +28,7 @@ bool is_hopeless(const std::vector<Score>& own, const std::vector<Score>& leader
 bool is_within_one_error(const Scoreboard& board, std::int32_t config, std::int32_t winner) {
   Moments gap;
   for (const Fold& fold : board.folds())
-    gap.add(board.mean(config, fold).loss - board.mean(winner, fold).loss);
+    gap.add(board.mean_on(config, fold).loss - board.mean_on(winner, fold).loss);
   const auto tested = static_cast<double>(board.folds().front().rows.size());
   const double overlap = tested / (static_cast<double>(board.table().rows) - tested);
   return gap.mean() <=

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "mlpsweep/base/random.hpp"
+#include "mlpsweep/data/groups.hpp"
 #include "mlpsweep/data/split.hpp"
 #include "mlpsweep/select/summary.hpp"
 
@@ -13,10 +15,6 @@ namespace mlpsweep {
 namespace {
 
 constexpr size_t most_blocks = 1024;
-
-size_t largest(std::span<const double> values) {
-  return static_cast<size_t>(std::ranges::max_element(values) - values.begin());
-}
 
 std::vector<double> mean_targets(const Matrix<double>& targets, const Parts& parts) {
   std::vector<double> means(targets.columns());
@@ -57,18 +55,24 @@ Scoreboard::Scoreboard(const Sweep& sweep)
     if (parts.test.empty())
       throw InputError(
           fmt::format("split = {} has no test rows to score the nets on; use cv5", like.split));
-    std::vector<double> guess = mean_targets(targets_, parts);
-    const Fold& fold =
-        folds_.emplace_back(Fold{split, number, std::move(parts.test), std::move(guess)});
-    std::vector<double> outputs;
-    for (size_t i = 0; i < fold.rows.size(); ++i)
-      outputs.insert(outputs.end(), fold.guess.begin(), fold.guess.end());
-    trials_[{guessing, split, number, 0}] = score(fold, std::move(outputs));
+    const Fold& fold = folds_.emplace_back(Fold{split, number, std::move(parts.test)});
+    trials_[{guessing, split, number, 0}] = guess(fold, mean_targets(targets_, parts));
+  }
+  std::set<size_t> scored;
+  each_score(guessing, folds_.size(),
+             [&](size_t row, const Score&) { scored.insert(block_of(row)); });
+  if (scored.size() < 2) {
+    throw InputError(
+        fmt::format("split = {} tests only one row or group, which shows nothing of the score's "
+                    "spread; use cv5",
+                    like.split));
   }
 }
 
 void Scoreboard::weigh_losses(std::span<const std::uint32_t> rows, ClassWeights weights) {
   loss_weights_.assign(targets_.columns(), 1);
+  is_weighted_ =
+      table_.task == Task::classify ? weights == ClassWeights::balanced : targets_.columns() > 1;
   if (weights == ClassWeights::balanced) loss_weights_ = balanced_class_weights(table_, rows);
   if (table_.task == Task::classify) return;
   for (size_t k = 0; k < loss_weights_.size(); ++k) {
@@ -80,13 +84,7 @@ void Scoreboard::weigh_losses(std::span<const std::uint32_t> rows, ClassWeights 
 }
 
 void Scoreboard::pool_rows() {
-  const Column* group = table_.find(Role::group);
-  block_of_.resize(table_.rows);
-  for (size_t row = 0; row < table_.rows; ++row) {
-    block_of_[row] = static_cast<std::uint32_t>(
-        group == nullptr ? static_cast<double>(row)
-                         : table_.row(row)[static_cast<size_t>(group->slot)]);
-  }
+  block_of_ = group_numbers(table_);
   std::vector<std::uint32_t> places(std::ranges::max(block_of_) + size_t{1});
   std::iota(places.begin(), places.end(), 0);
   Random(Purpose::bootstrap, {}).shuffle(std::span(places));
@@ -94,35 +92,50 @@ void Scoreboard::pool_rows() {
   for (std::uint32_t& block : block_of_) block = places[block] % most_blocks;
 }
 
-size_t Scoreboard::class_of(size_t row) const { return largest(targets(row)); }
-
-Trial Scoreboard::score(const Fold& fold, std::vector<double> outputs) const {
-  const size_t width = targets_.columns();
-  outputs.resize(fold.rows.size() * width, NAN);
-  std::vector<Score> scores(fold.rows.size());
-  for (size_t i = 0; i < scores.size(); ++i) {
-    const std::span<const double> output = std::span(outputs).subspan(i * width, width);
-    const std::span<const double> target = targets(fold.rows[i]);
-    Score sum;
-    for (size_t k = 0; k < width; ++k)
-      sum += Score{loss_weights_[k], 1} * ((output[k] - target[k]) * (output[k] - target[k]));
-    if (!std::isfinite(sum.error)) {
-      scores[i] = {NAN, NAN};
-    } else if (table_.task == Task::classify) {
-      scores[i] = {sum.error * loss_weights_[largest(target)], 1 - target[largest(output)]};
-    } else {
-      scores[i] = sum * (1 / static_cast<double>(width));
-    }
+Score Scoreboard::score(std::span<const double> output, size_t row) const {
+  double squares = 0;
+  double scaled_squares = 0;
+  for (size_t k = 0; k < output.size(); ++k) {
+    const double square = std::pow(output[k] - targets_[row][k], 2);
+    squares += square;
+    scaled_squares += loss_weights_[k] * square;
   }
-  return {std::move(outputs), std::move(scores)};
+  if (!std::isfinite(squares)) return {NAN, NAN, NAN};
+  if (table_.task == Task::regress)
+    return Score{scaled_squares, squares, scaled_squares} *
+           (1 / static_cast<double>(output.size()));
+  const double mistake = 1 - targets_[row][place_of_largest(output)];
+  const double weight = loss_weights_[class_of(row)];
+  return {weight * squares, mistake, weight * mistake};
+}
+
+// The best constant outputs for a weighted loss are the weighted shares.
+Trial Scoreboard::guess(const Fold& fold, const std::vector<double>& means) const {
+  std::vector<double> best = means;
+  if (table_.task == Task::classify) {
+    const double total = std::inner_product(means.begin(), means.end(), loss_weights_.begin(), 0.0);
+    for (size_t k = 0; k < best.size(); ++k) best[k] *= loss_weights_[k] / total;
+  }
+  Trial trial;
+  for (const std::uint32_t row : fold.rows) {
+    trial.scores.push_back(score(means, row));
+    trial.scores.back().loss = score(best, row).loss;
+  }
+  return trial;
 }
 
 void Scoreboard::add(const Result& result) {
   const Run& run = result.run;
-  const auto fold = std::ranges::find_if(
+  const Fold& fold = *std::ranges::find_if(
       folds_, [&](const Fold& each) { return each.split == run.split && each.fold == run.fold; });
-  Trial& trial = trials_[run.unit()] = score(*fold, result.test_outputs);
-  trial.best_epoch = run.best_epoch;
+  Trial trial{.best_epoch = run.best_epoch};
+  // Early stopping gives a diverged run weights to score, but nobody should be sent down that road.
+  if (run.stop != Stop::diverged) trial.outputs = result.test_outputs;
+  const size_t width = targets_.columns();
+  trial.outputs.resize(fold.rows.size() * width, NAN);
+  for (size_t i = 0; i < fold.rows.size(); ++i)
+    trial.scores.push_back(score(std::span(trial.outputs).subspan(i * width, width), fold.rows[i]));
+  trials_[run.unit()] = std::move(trial);
 }
 
 const Trial& Scoreboard::trial(std::int32_t config, const Fold& fold, std::int32_t seed) const {
@@ -139,7 +152,7 @@ Score Scoreboard::mean(std::int32_t config, size_t folds) const {
   return sum * (1 / count);
 }
 
-Score Scoreboard::mean(std::int32_t config, const Fold& fold) const {
+Score Scoreboard::mean_on(std::int32_t config, const Fold& fold) const {
   Score sum;
   for (std::int32_t seed = 0; seed < seeds_; ++seed) sum += trial(config, fold, seed).mean();
   return sum * (1.0 / seeds_);

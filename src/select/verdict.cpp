@@ -1,6 +1,7 @@
 #include "mlpsweep/select/verdict.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "mlpsweep/select/bootstrap.hpp"
 #include "mlpsweep/select/summary.hpp"
@@ -20,15 +21,29 @@ void add_score(const Scoreboard& board, const CorrectedScore& nets, Selection& s
   Interval interval = nets.error_interval();
   if (board.table().task == Task::classify) {
     // With few mistakes, resamples cannot show how many more there might have been.
-    const Interval floor = wilson_interval(nets.mean().error, static_cast<double>(selection.rows));
-    interval = {std::min(interval.low, floor.low), std::max(interval.high, floor.high)};
+    interval =
+        interval.joined(wilson_interval(nets.mean().error, static_cast<double>(selection.rows)));
+    interval = interval.joined(share_interval(nets.blocks()));
     selection.balanced_accuracy = nets.balanced_accuracy();
   } else {
+    interval = interval.joined(square_interval(nets.blocks()));
     selection.r_squared = 1 - nets.mean().loss;
   }
   selection.error = board.readable(nets.mean().error);
   selection.error_low = board.readable(interval.low);
   selection.error_high = board.readable(interval.high);
+}
+
+std::int64_t find_outlier(const Scoreboard& board, std::int32_t config) {
+  constexpr size_t least_rows = 50;  // Among fewer, the worst row often has half.
+  if (board.table().task == Task::classify || board.table().rows < least_rows) return -1;
+  std::vector<double> errors(board.table().rows);
+  board.each_score(config, board.folds().size(),
+                   [&](size_t row, const Score& score) { errors[row] += score.weighted_error; });
+  const size_t worst = place_of_largest(errors);
+  return 2 * errors[worst] > std::accumulate(errors.begin(), errors.end(), 0.0)
+             ? static_cast<std::int64_t>(worst)
+             : -1;
 }
 
 // A one-way analysis of variance of one net's error, with seeds inside folds.
@@ -83,19 +98,22 @@ Selection judge(const Scoreboard& board, std::span<const Config> configs,
   const CorrectedScore nets(board, finalists.nets);
   add_score(board, nets, selection);
   add_noise(board, finalists, selection);
+  selection.weighted = board.is_weighted();
+  selection.outlier_row = find_outlier(board, finalists.nets.front());
 
   const CorrectedScore guess(board, std::array{Scoreboard::guessing});
-  selection.beats_baseline = nets.beats(guess, &Score::error);
+  selection.beats_baseline = nets.beats(guess, &Score::weighted_error);
   selection.learnt = selection.beats_baseline || nets.beats(guess, &Score::loss);
   if (!finalists.linear.empty()) {
     const CorrectedScore linear(board, finalists.linear);
     selection.linear_error = board.readable(linear.mean().error);
-    selection.beats_linear = nets.beats(linear, &Score::error);
+    selection.beats_linear = nets.beats(linear, &Score::weighted_error);
   }
   selection.beats_rule = true;
   if (!finalists.rule.empty()) {
     selection.rule_error = own_error(finalists.rule.front());
-    selection.beats_rule = nets.beats(CorrectedScore(board, finalists.rule), &Score::error);
+    selection.beats_rule =
+        nets.beats(CorrectedScore(board, finalists.rule), &Score::weighted_error);
   }
   return selection;
 }

@@ -129,6 +129,11 @@ bool Study::run_here(const std::function<void(const std::stop_token&)>& work) {
   return outcome_.left == 0;
 }
 
+std::optional<Answer> Study::stored_answer() const {
+  return done_.empty() || done_.front().path() == sweep_.launch.skip ? std::nullopt
+                                                                     : done_.front().answer();
+}
+
 Outcome Study::finish(const std::optional<Answer>& answer) {
   done_.clear();
   store_.finish(answer);

@@ -60,6 +60,8 @@ class Search {
     const Config& winner = config(finalists.nets.front());
     selection.data = source_.dataset.path;
     selection.flags = flags_of(winner, source_);
+    selection.smallest_flags =
+        flags_of(*std::ranges::find(configs_, selection.smallest_config_id, &Config::id), source_);
     selection.rule_hidden = config(rule_.entrants.front()).hidden;
     selection.rule_rate = config(rule_.entrants.front()).effective_rate;
     selection.at_bound = find_edges(configs_, nets_.entrants, winner).at_bound;

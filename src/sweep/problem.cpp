@@ -45,8 +45,7 @@ Buffer<T> row_weights(const Problem& problem, View<const T> targets) {
       balanced_class_weights(problem.table, std::span(problem.order).first(problem.train));
   Buffer<T> weights(targets.rows + padded<T>(1));
   for (size_t row = 0; row < targets.rows; ++row) {
-    weights[row] = static_cast<T>(by_class[static_cast<size_t>(
-        std::ranges::max_element(targets.row(row)) - targets.row(row).begin())]);
+    weights[row] = static_cast<T>(by_class[place_of_largest(targets.row(row))]);
   }
   return weights;
 }

@@ -8,13 +8,13 @@ from support.program import ROOT
 HEADERS = {
     "xxHash": "xxh", "OpenBLAS": "cblas", "Highway": "hwy/", "HDF5": "hdf5", "iconv": "iconv",
     "zlib": "zlib", "utf8proc": "utf8proc", "MPI": "mpi", "nlohmann-json": "nlohmann/",
-    "Program_options": "boost/program_options",
+    "Program_options": "boost/program_options", "Boost.Math": "boost/math",
 }  # fmt: skip
 ROWS = re.findall(
     r"^\| (\w+) \|[^|]+\|([^|]*)\|([^|]*)\|$", (ROOT / "docs/architecture.md").read_text(), re.M
 )[1:]
 USES = {name: re.findall(r"\w+", uses) for name, uses, _ in ROWS}
-OWNERS = {HEADERS[each]: name for name, _, own in ROWS for each in re.findall(r"[\w-]+", own)}
+OWNERS = {HEADERS[each]: name for name, _, own in ROWS for each in re.findall(r"[\w.-]+", own)}
 
 
 def reach(module):

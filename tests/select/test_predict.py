@@ -68,6 +68,8 @@ def test_labels_come_back_as_typed_and_never_as_formulas(mlpsweep, table):
     printed = predict(mlpsweep, table.drop(columns="kind"), "--id name")
     assert np.mean(printed["prediction"] == table["kind"].replace("=1+1", "'=1+1")) > 0.9
     assert list(printed["name"]) == list("'" + table["name"])
+    table.assign(colour="mauve").to_csv(mlpsweep.folder / "mauve.csv", index=False)
+    assert "never saw in 200 rows" in mlpsweep("predict tuned.h5 mauve.csv").stderr
     assert "colour" in predict(mlpsweep, table.drop(columns="colour"), status=2)
 
 

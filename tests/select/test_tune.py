@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import subprocess
 
 import h5py
 import numpy as np
@@ -19,7 +20,7 @@ from support.known_truth import (
     wave,
     write,
 )
-from support.program import DATA, IRIS
+from support.program import BUILD, DATA, IRIS
 from support.running import running, wait_for
 
 
@@ -70,7 +71,7 @@ def test_shuffled_labels_score_at_chance_and_it_says_so(mlpsweep):
 
 def test_the_interval_covers_the_stored_nets_true_error(mlpsweep):
     trials = [coverage_trial(mlpsweep, name, 300, seed) for name in PROBLEMS for seed in range(5)]
-    assert sum(a["error_low"] <= truth <= a["error_high"] for a, truth in trials) >= 16
+    assert sum(a["error_low"] <= truth <= a["error_high"] for a, truth in trials) >= 20
 
 
 def test_a_winner_on_the_edge_widens_the_grid_but_a_single_value_stays(mlpsweep):
@@ -115,6 +116,47 @@ def test_replicates_do_not_pass_for_learning(mlpsweep):
     assert not grouped["learnt"]
     assert grouped["error_high"] - grouped["error_low"] > 0.2  # As for 60 rows, and not 300.
     assert answer_of(mlpsweep, "t.csv --group none --ignore sample -o b.h5")["error"] < 0.05
+
+
+def test_copied_rows_do_not_pass_for_learning_but_natural_repeats_are_split(mlpsweep):
+    random = np.random.default_rng(0)
+    x, labels = random.normal(size=(100, 10)), random.permutation(["a", "b"] * 50)
+    copies = random.permutation(np.arange(400) % 100)
+    assert not tune(mlpsweep, x[copies], labels[copies])["learnt"]
+    bits = random.integers(2, size=(400, 5))
+    assert (
+        tune(mlpsweep, bits, np.where(bits[:, :3].sum(axis=1) % 2, "odd", "even"))["error"] < 0.02
+    )
+    assert "repeat" not in mlpsweep("plan --data table.csv --target y --epochs 1").stdout
+
+
+def test_class_weights_do_not_turn_noise_into_learning(mlpsweep):
+    random = np.random.default_rng(0)
+    write(
+        mlpsweep.folder / "t.csv",
+        random.normal(size=(400, 5)),
+        random.choice(["a", "b"], 400, p=[0.9, 0.1]),
+    )
+    assert not answer_of(mlpsweep, "t.csv --class-weights balanced -o t.h5")["learnt"]
+
+
+def test_a_diverged_net_is_never_recommended_and_a_wild_row_is_named(mlpsweep):
+    x, y = wave(np.random.default_rng(0), 200)
+    x[41, 2] = 99999
+    assert tune(mlpsweep, x, y)["outlier_row"] == 41
+    line = "table.csv --target y --trainer sgd --hidden 8,16 --rate 5000"
+    assert "diverged" in mlpsweep(f"tune {line} -o a.h5", status=2).stderr
+    assert "Every config diverged" in mlpsweep(f"run --data {line} -o b.h5").stdout
+
+
+def test_summary_and_report_show_the_answer_of_a_merged_file(mlpsweep):
+    screen = mlpsweep(f"tune {IRIS} -o iris.h5").stdout
+    assert mlpsweep("summary iris.h5").stdout.endswith(screen)
+    mlpsweep(f"tune {DATA}/wine.csv -o wine.h5")
+    assert "iris.csv" in mlpsweep("merge iris.h5 wine.h5 -o both.h5").stderr
+    subprocess.run([BUILD / "mlpsweep-report", "both.h5"], cwd=mlpsweep.folder, check=True)
+    page = (mlpsweep.folder / "report/index.html").read_text()
+    assert "A net for iris.csv" in page and "wine.csv" in page
 
 
 @pytest.mark.parametrize("flags", ["--trainer lm,gdx --hidden 2,3", "--split 60/20/20 --splits 2"])

@@ -25,11 +25,17 @@ def wave(random, rows):
     return x, np.sin(2 * x[:, 0]) + x[:, 1] ** 2 / 2 + 0.5 * random.normal(size=rows)
 
 
+def skewed(random, rows):
+    x = random.normal(size=(rows, 3))
+    return x, np.exp(x[:, 0] / 2 + random.normal(size=rows) / 2)
+
+
 PROBLEMS = {
     "easy classes": lambda random, rows: blobs(random, rows, 5),
     "overlapping classes": lambda random, rows: blobs(random, rows, 1.5),
     "noisy quadrants": quadrants,
     "noisy wave": wave,
+    "log-normal target": skewed,
 }
 
 

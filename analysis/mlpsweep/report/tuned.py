@@ -10,7 +10,7 @@ import pandas as pd
 from .. import plots
 from ..outcome import error_outcome
 from ..plots.tuned import MAX_CLASSES, MAX_POINTS, guess
-from ..problems import Problem, searched_configs
+from ..problems import PROBLEM_KEYS, Problem, searched_configs
 from ..results import Sweep
 from ..tuned import Predictions, load_predictions
 from ..wording import count, error, number
@@ -46,6 +46,7 @@ def sections(sweep: Sweep) -> Iterator[Section]:
 
 def _net(selection: pd.Series, prefix: str = "") -> str:
     width, rate = count(selection[f"{prefix}hidden"], "hidden neuron"), selection[f"{prefix}rate"]
+    width = width if selection[f"{prefix}hidden"] else "a linear model"
     return width if math.isnan(rate) else f"{width} at rate {number(rate)}"
 
 
@@ -63,6 +64,8 @@ def _answer(selection: pd.Series, layers: int) -> str:
 
 
 def _remarks(selection: pd.Series) -> Iterator[str]:
+    if (row := selection["outlier_row"]) >= 0:
+        yield f"Row {row + 1:,} makes over half of the squared error: check its values."
     if not selection["learnt"]:
         return
     rivals = {
@@ -73,9 +76,13 @@ def _remarks(selection: pd.Series) -> Iterator[str]:
     for key, rival in rivals.items():
         score = selection[f"{key}_error"]
         beside = error(score, selection["task"]) if math.isfinite(score) else "diverged"
-        short = "does no better than" if score <= selection["error"] else "does not clearly beat"
+        worse = score <= selection["error"] and not selection["weighted"]
+        short = "does no better than" if worse else "does not clearly beat"
         beats = "clearly beats" if selection[f"beats_{key}"] else short
         yield f"It {beats} {rival} ({beside})."
+    if selection["weighted"]:
+        each = "class" if selection["task"] == "classify" else "target"
+        yield f"Those verdicts count each {each} alike, which the errors beside them do not."
     if selection["smallest_hidden"] < selection["hidden"]:
         yield f"The smallest net that does about as well has {_net(selection, 'smallest_')}."
     if bound := selection["at_bound"]:
@@ -115,13 +122,18 @@ def _residuals(predictions: Predictions, place: int) -> Figure:
 
 def _search(sweep: Sweep, chosen: pd.Series, name: str) -> Iterator[Figure]:
     configs = searched_configs(sweep)
-    configs = configs[configs["file"] == chosen["file"]]
+    alike = ["file", *PROBLEM_KEYS]
+    configs = configs[(configs[alike] == chosen[alike]).all(axis=1)]
+    runs = sweep.runs[sweep.runs["config"].isin(configs.index)]
+    shared = runs.groupby(["split", "fold", "seed"])["config"].transform("size") == len(configs)
+    errors = runs[shared].groupby("config")["test_error"].mean()
+    configs = configs.assign(test_error_mean=errors) if shared.any() else configs
     outcome = error_outcome("test_error", "out-of-fold", chosen["task"])
     # The winner goes first, so that its grid is always drawn.
-    ranked = sweep.configs.loc[list(dict.fromkeys([chosen.name, *outcome.rank(configs).index]))]
+    ranked = configs.loc[list(dict.fromkeys([chosen.name, *outcome.rank(configs).index]))]
     remark = (
-        " The choice rests on a smooth loss, so the frame need not hold the least error; and "
-        "configs that were dropped early were scored on fewer folds."
+        " These are the first folds, which every config ran. The choice rests on a smooth loss "
+        "over all folds, so the frame need not hold the least error."
     )
     return maps(Problem(sweep, ranked, "", outcome), name, MAX_PANELS, chosen.name, remark)
 

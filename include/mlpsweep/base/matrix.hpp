@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <new>
 #include <span>
@@ -45,6 +46,11 @@ struct LineAllocator {
 
 template <class T>
 using Buffer = std::vector<T, LineAllocator<T>>;
+
+// Where the largest value stands; of equals, the first.
+size_t place_of_largest(const auto& values) {
+  return static_cast<size_t>(std::max_element(values.begin(), values.end()) - values.begin());
+}
 
 // A row-major window on values that something else owns.
 template <class T>

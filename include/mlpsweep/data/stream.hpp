@@ -12,7 +12,7 @@ namespace mlpsweep {
 
 struct RowBlock {
   // Has the trained table's task, width and slots, and no columns: enough for `encode`. Only the
-  // inputs' slots are filled. A category that training never saw equals no level.
+  // inputs' slots are filled. A category that training never saw is -1.
   Table table;
   std::vector<std::string> ids;  // The identifier column's cells, if one was asked for.
 };

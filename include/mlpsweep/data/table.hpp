@@ -53,6 +53,7 @@ struct Table {
   std::vector<Column> columns;  // All of the file's, in its order.
   size_t rows = 0;
   size_t dropped_rows = 0;  // They had no target.
+  size_t copies = 0;        // Repeated rows that splits keep with their originals.
   size_t width = 0;         // Values in a row.
   // Of the values, roles and levels in use: not of the path, the names or the file's spelling.
   std::uint64_t digest = 0;
@@ -76,6 +77,7 @@ struct Table {
     field(Field{"columns"}, &Table::columns);
     field(Field{"rows"}, &Table::rows);
     field(Field{"dropped_rows"}, &Table::dropped_rows);
+    field(Field{"copies"}, &Table::copies);
     field(Field{"width"}, &Table::width);
     field(Field{"digest"}, &Table::digest);
     field(Field{"file_digest"}, &Table::file_digest);

@@ -34,6 +34,7 @@ struct Selection {
   std::int32_t smallest_hidden = 0;
   double smallest_rate = NAN;
   double smallest_error = NAN;
+  std::string smallest_flags;
   double baseline_error = NAN;
   double linear_error = NAN;
   std::int32_t rule_hidden = 0;
@@ -43,6 +44,8 @@ struct Selection {
   bool beats_baseline = false;
   bool beats_linear = false;
   bool beats_rule = false;
+  bool weighted = false;
+  std::int64_t outlier_row = -1;
   std::string at_bound;
   std::int32_t configs = 0;
   std::int64_t units = 0;
@@ -76,6 +79,7 @@ struct Selection {
     field(Field{"smallest_hidden", "Its width."}, &S::smallest_hidden);
     field(Field{"smallest_rate", "Its effective rate."}, &S::smallest_rate);
     field(Field{"smallest_error", "Its out-of-fold error."}, &S::smallest_error);
+    field(Field{"smallest_flags", "Its flags."}, &S::smallest_flags);
     field(Field{"baseline_error", "Of always guessing the commonest class, or the mean."},
           &S::baseline_error);
     field(Field{"linear_error", "Of a linear model with tuned decay, corrected for selection."},
@@ -90,6 +94,10 @@ struct Selection {
           &S::beats_baseline);
     field(Field{"beats_linear", "Whether they clearly beat the linear model."}, &S::beats_linear);
     field(Field{"beats_rule", "Whether they clearly beat the rule's net."}, &S::beats_rule);
+    field(Field{"weighted", "Whether those verdicts count each class, or each target, alike."},
+          &S::weighted);
+    field(Field{"outlier_row", "A row, from 0, that makes over half of the squared error."},
+          &S::outlier_row);
     field(Field{"at_bound", "Settings whose best value lies on the search's bound."}, &S::at_bound);
     field(Field{"configs", "Configs tried."}, &S::configs);
     field(Field{"units", "Nets trained."}, &S::units);

@@ -3,17 +3,10 @@
 #include <span>
 #include <vector>
 
+#include "mlpsweep/select/interval.hpp"
 #include "mlpsweep/select/scoreboard.hpp"
 
 namespace mlpsweep {
-
-struct Interval {
-  double low = 0;
-  double high = 0;
-};
-
-// Wilson's 95% interval for a share of `count` trials.
-Interval wilson_interval(double share, double count);
 
 // What picking the best of some configs is worth on rows that took no part in the picking
 // (Tsamardinos, Greasidou and Borboudakis 2018). Each resample of the blocks picks a config, and
@@ -26,12 +19,14 @@ class CorrectedScore {
   const Score& mean() const { return mean_; }
   double balanced_accuracy() const { return balanced_accuracy_; }
   Interval error_interval() const;  // The middle 95% of the resamples.
+  std::span<const BlockError> blocks() const { return blocks_; }  // Those that were scored.
 
   // Whether this is the lower in at least 95% of the resamples.
   bool beats(const CorrectedScore& other, double Score::*measure) const;
 
  private:
   std::vector<Score> resamples_;
+  std::vector<BlockError> blocks_;
   Score mean_;
   double balanced_accuracy_ = NAN;
 };

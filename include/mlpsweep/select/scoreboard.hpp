@@ -12,16 +12,21 @@ namespace mlpsweep {
 
 // Configs compete on the loss, which is smooth: the Brier score, or the squared error over the
 // target's variance. People are told the error: 1 for a wrong class, or the squared error.
+// Verdicts rest on the error weighted as the loss is, by class or by target.
 struct Score {
   double loss = 0;
   double error = 0;
+  double weighted_error = 0;
 
   Score& operator+=(const Score& other) {
     loss += other.loss;
     error += other.error;
+    weighted_error += other.weighted_error;
     return *this;
   }
-  Score operator*(double factor) const { return {loss * factor, error * factor}; }
+  Score operator*(double factor) const {
+    return {loss * factor, error * factor, weighted_error * factor};
+  }
 };
 
 // The test part of one split and fold.
@@ -29,10 +34,9 @@ struct Fold {
   std::int32_t split = -1;
   std::int32_t fold = -1;
   std::vector<std::uint32_t> rows;
-  std::vector<double> guess;  // The mean targets of all the other rows.
 };
 
-// One unit's outputs for its fold's rows. Its scores are NaN if it failed.
+// One unit's outputs for its fold's rows. Its scores are NaN if it diverged or failed.
 struct Trial {
   std::vector<double> outputs;
   std::vector<Score> scores;
@@ -55,7 +59,8 @@ class Scoreboard {
   std::span<const Fold> folds() const { return folds_; }
   std::int32_t seeds() const { return seeds_; }
   std::span<const double> targets(size_t row) const { return targets_.view().row(row); }
-  size_t class_of(size_t row) const;
+  size_t class_of(size_t row) const { return place_of_largest(targets(row)); }
+  bool is_weighted() const { return is_weighted_; }
 
   // Rows are resampled in blocks, each of whole groups. A large table's rows are pooled at random.
   size_t blocks() const { return blocks_; }
@@ -75,7 +80,7 @@ class Scoreboard {
   }
 
   Score mean(std::int32_t config, size_t folds) const;
-  Score mean(std::int32_t config, const Fold& fold) const;
+  Score mean_on(std::int32_t config, const Fold& fold) const;
   std::vector<Score> block_sums(std::int32_t config, size_t folds) const;
 
   // A mean error as people read it: the share misclassified, or the RMSE.
@@ -86,12 +91,14 @@ class Scoreboard {
  private:
   void pool_rows();
   void weigh_losses(std::span<const std::uint32_t> rows, ClassWeights weights);
-  Trial score(const Fold& fold, std::vector<double> outputs) const;
+  Score score(std::span<const double> output, size_t row) const;
+  Trial guess(const Fold& fold, const std::vector<double>& means) const;
 
   const Table& table_;
   std::int32_t seeds_;
   Matrix<double> targets_;
   std::vector<double> loss_weights_;  // For each class, or each target.
+  bool is_weighted_ = false;
   std::vector<Fold> folds_;
   size_t blocks_ = 0;
   std::vector<std::uint32_t> block_of_;

@@ -54,6 +54,8 @@ class Study {
   // Work for rank 0 alone that stops as a round does, by throwing Interrupted. False if it did.
   bool run_here(const std::function<void(const std::stop_token&)>& work);
 
+  std::optional<Answer> stored_answer() const;
+
   Outcome finish(const std::optional<Answer>& answer = {});
 
  private:

@@ -1,0 +1,76 @@
+#include "mlpsweep/data/groups.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "mlpsweep/base/digest.hpp"
+
+namespace mlpsweep {
+namespace {
+
+constexpr double least_copied_share = 0.02;
+constexpr size_t least_distinct_rows = 20;
+constexpr double most_chance_pairs = 0.01;
+constexpr size_t most_sampled_rows = 1000;
+
+// For each row, the first row that equals it. An open-addressed table, as there may be millions.
+std::vector<std::uint32_t> first_equals(const Table& table) {
+  std::vector<std::uint64_t> digests(table.rows);
+  for (size_t row = 0; row < table.rows; ++row)
+    digests[row] = digest(std::as_bytes(table.row(row)));
+  std::vector<std::uint32_t> places(std::bit_ceil(2 * table.rows), UINT32_MAX);
+  std::vector<std::uint32_t> firsts(table.rows);
+  for (std::uint32_t row = 0; row < table.rows; ++row) {
+    size_t at = digests[row] & (places.size() - 1);
+    while (places[at] != UINT32_MAX && digests[places[at]] != digests[row])
+      at = (at + 1) & (places.size() - 1);
+    firsts[row] = places[at] = std::min(places[at], row);
+  }
+  return firsts;
+}
+
+// The chance that two rows are equal, if columns were independent and like those of `rows`.
+double chance_of_a_match(const Table& table, std::span<const std::uint32_t> rows) {
+  const size_t count = std::min(rows.size(), most_sampled_rows);
+  std::vector<std::uint64_t> values(count);
+  double chance = 1;
+  for (size_t slot = 0; slot < table.width && chance > 0; ++slot) {
+    for (size_t i = 0; i < count; ++i)
+      values[i] = std::bit_cast<std::uint64_t>(table.row(rows[i * rows.size() / count])[slot]);
+    std::ranges::sort(values);
+    size_t pairs = 0;
+    for (size_t i = 1, run = 0; i < count; ++i)
+      pairs += run = values[i] == values[i - 1] ? run + 1 : 0;
+    chance *= 2 * static_cast<double>(pairs) / static_cast<double>(count * (count - 1));
+  }
+  return chance;
+}
+
+}  // namespace
+
+size_t count_copies(const Table& table) {
+  std::vector<std::uint32_t> distinct;
+  for (std::uint32_t row = 0; const std::uint32_t first : first_equals(table)) {
+    if (first == row++) distinct.push_back(first);
+  }
+  const size_t copies = table.rows - distinct.size();
+  const auto rows = static_cast<double>(table.rows);
+  if (static_cast<double>(copies) < least_copied_share * rows ||
+      distinct.size() < least_distinct_rows)
+    return 0;
+  return chance_of_a_match(table, distinct) * rows * rows / 2 < most_chance_pairs ? copies : 0;
+}
+
+std::vector<std::uint32_t> group_numbers(const Table& table) {
+  if (table.copies > 0) return first_equals(table);
+  std::vector<std::uint32_t> numbers(table.rows);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  if (const Column* group = table.find(Role::group)) {
+    for (std::uint32_t& number : numbers)
+      number = static_cast<std::uint32_t>(table.row(number)[static_cast<size_t>(group->slot)]);
+  }
+  return numbers;
+}
+
+}  // namespace mlpsweep
