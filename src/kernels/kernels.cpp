@@ -37,7 +37,6 @@ template <class T>
 constexpr Kernels<T> table{
     .multiply = multiply<T>,
     .dots = dots<T>,
-    .add_outer = add_outer<T>,
     .add_gram = add_gram<T>,
     .solve = solve<T>,
     .transpose = transpose<T>,
@@ -47,6 +46,7 @@ constexpr Kernels<T> table{
     .apply_slope = apply_slope<T>,
     .score = score<T>,
     .step_row = step_row<T>,
+    .step_hidden = step_hidden<T>,
     .add_row_sums = add_row_sums<T>,
     .largest = largest<T>,
     .combine = combine<T>,

@@ -65,8 +65,7 @@ HWY_INLINE void score_cross_entropy(const OutputLanes<T>& at) {
 }
 
 template <class T>
-OutputTotals score(const OutputBlock<T>& given) {
-  const OutputBlock<T> block = given;
+HWY_INLINE OutputTotals score_inline(const OutputBlock<T> block) {
   Vec<T> loss = zeros<T>();
   Vec<T> most = zeros<T>();
   for (size_t first = 0; first < block.outputs.columns; first += lanes<T>) {
@@ -80,4 +79,9 @@ OutputTotals score(const OutputBlock<T>& given) {
     }
   }
   return {sum_of<T>(loss), max_of<T>(most)};
+}
+
+template <class T>
+OutputTotals score(const OutputBlock<T>& block) {
+  return score_inline(block);
 }

@@ -35,7 +35,7 @@ HWY_INLINE OutputTotals score_row(const RowStep<T>& step, size_t first, size_t s
     return View<std::remove_pointer_t<decltype(values)>>{values + first, 1, size, 0};
   };
   if (step.activation != Activation::softmax) {
-    return score<T>(
+    return score_inline<T>(
         {step.activation, across(step.outputs), across(step.targets), across(step.deltas)});
   }
   const View<T> outputs{step.outputs, size, 1, band<T>};
@@ -84,26 +84,43 @@ OutputTotals step_row(const RowStep<T>& given) {
   return totals;
 }
 
-template <size_t Vectors, class T>
-HWY_INLINE void add_outer_from(size_t column, View<T> matrix, const T* left, T scale,
-                               const T* right) {
-  for (; column + (Vectors - 1) * lanes<T> < matrix.columns; column += Vectors * lanes<T>) {
-    Vec<T> across[Vectors];
+template <bool Foresees, size_t Vectors, class T>
+HWY_INLINE void step_hidden_from(size_t column, const HiddenStep<T>& step) {
+  const View<T> weights = step.weights;
+  const T* inputs = step.inputs;
+  const T* next_inputs = step.next_inputs;
+  for (; column + (Vectors - 1) * lanes<T> < weights.columns; column += Vectors * lanes<T>) {
+    Vec<T> changes[Vectors];
+    Vec<T> sums[Vectors];
     unrolled<Vectors>([&](size_t v) INLINED {
-      across[v] = hn::Mul(all(scale), load(right + column + v * lanes<T>));
+      const size_t j = column + v * lanes<T>;
+      const Vec<T> deltas = load(step.deltas + j);
+      changes[v] = hn::Mul(all(-step.weight_rate), deltas);
+      sums[v] = zeros<T>();
+      if (step.biases == nullptr) return;
+      sums[v] = hn::NegMulAdd(all(step.bias_rate), deltas, load(step.biases + j));
+      store(sums[v], step.biases + j);
     });
-    for (size_t row = 0; row < matrix.rows; ++row) {
-      T* at = matrix[row] + column;
-      const Vec<T> factor = all(left[row]);
+    for (size_t row = 0; row < weights.rows; ++row) {
+      const Vec<T> input = all(inputs[row]);
+      const Vec<T> next_input = Foresees ? all(next_inputs[row]) : zeros<T>();
       unrolled<Vectors>([&](size_t v) INLINED {
-        store(hn::MulAdd(factor, across[v], load(at + v * lanes<T>)), at + v * lanes<T>);
+        T* at = weights[row] + column + v * lanes<T>;
+        const Vec<T> weight = hn::MulAdd(input, changes[v], load(at));
+        store(weight, at);
+        if constexpr (Foresees) sums[v] = hn::MulAdd(next_input, weight, sums[v]);
       });
     }
+    if constexpr (Foresees) {
+      unrolled<Vectors>(
+          [&](size_t v) INLINED { store(sums[v], step.next_net_inputs + column + v * lanes<T>); });
+    }
   }
-  if constexpr (Vectors > 1) add_outer_from<Vectors / 2>(column, matrix, left, scale, right);
+  if constexpr (Vectors > 1) step_hidden_from<Foresees, Vectors / 2>(column, step);
 }
 
 template <class T>
-void add_outer(const View<T>& matrix, const T* left, T scale, const T* right) {
-  add_outer_from<8>(0, matrix, left, scale, right);
+void step_hidden(const HiddenStep<T>& step) {
+  if (step.next_inputs == nullptr) return step_hidden_from<false, 2 * widest_tile>(0, step);
+  step_hidden_from<true, 2 * widest_tile>(0, step);
 }

@@ -1,6 +1,7 @@
 #include "mlpsweep/net/pass.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace mlpsweep {
 namespace {
@@ -49,7 +50,7 @@ void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
   const View<const T> weights = at.weights(parameters);
   if (!at.is_output) {
     const View<const T> start = at.has_biases ? at.biases(parameters) : rows_.offsets;
-    kernels_.multiply({result, Strided<T>::plain(from), weights.top(from.columns), 1, start});
+    kernels_.multiply({result, Strided<T>::plain(from), weights, 1, start});
   } else if (from.rows <= few_rows) {
     for (size_t row = 0; row < from.rows; ++row) {
       kernels_.dots(weights, from[row], result.data + row, result.stride);
@@ -61,18 +62,18 @@ void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
 }
 
 template <class T>
-void Pass<T>::forward_hidden(const T* parameters, const Rows<T>& rows) {
-  rows_ = rows;
+void Pass<T>::forward_hidden(const T* parameters, bool has_first_net_inputs) {
   for (size_t layer = 0; layer < hidden_.size(); ++layer) {
-    const View<T> values = hidden_[layer].top(rows.count());
-    weigh_inputs(layer, parameters, values);
+    const View<T> values = hidden_[layer].top(rows_.count());
+    if (layer > 0 || !has_first_net_inputs) weigh_inputs(layer, parameters, values);
     kernels_.activate(activation_, values);
   }
 }
 
 template <class T>
 PassTotals Pass<T>::forward(const T* parameters, const Rows<T>& rows) {
-  forward_hidden(parameters, rows);
+  rows_ = rows;
+  forward_hidden(parameters, false);
   const size_t top = layers_.size() - 1;
   const View<T> outputs = outputs_.left(rows.count());
   weigh_inputs(top, parameters, outputs);
@@ -119,12 +120,10 @@ void Pass<T>::add_gradient(size_t layer, T scale, bool replace, T* gradient) con
 }
 
 template <class T>
-PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates) {
-  // In the span of the rows, row p has only p inputs before its zeros.
-  Rows<T> shortened = row;
-  for (size_t& count = shortened.inputs.columns; count > 1 && row.inputs.data[count - 1] == 0;)
-    --count;
-  forward_hidden(parameters, shortened);
+PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates,
+                            const T* next_inputs) {
+  rows_.inputs = row.inputs;
+  forward_hidden(parameters, std::exchange(foreseen_, next_inputs != nullptr));
   const size_t top = layers_.size() - 1;
   reversed_ = !reversed_;  // Start with the weights that the last step left in the cache.
   const OutputTotals totals =
@@ -145,13 +144,19 @@ PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const L
   // Shibata and Ikeda, Eq. (1).
   const double max_hidden_delta = backward_hidden(parameters, [&](size_t layer) {
     const Layer& at = layers_[layer];
-    const View<const T> from = inputs(layer);
-    const View<const T> delta = deltas(layer);
-    kernels_.add_outer(at.weights(parameters).top(from.columns), from.data,
-                       static_cast<T>(-rates[layer].weights), delta.data);
-    if (!at.has_biases) return;
-    const std::span<T> biases = at.biases(parameters).row(0);
-    kernels_.combine(1, biases.data(), static_cast<T>(-rates[layer].biases), delta.data, biases);
+    const T* from = inputs(layer).data;
+    const T* next = layer == 0 ? next_inputs : nullptr;
+    // In the span of the rows, row p has only p inputs before its zeros.
+    size_t used = at.inputs;
+    while (next != nullptr && used > 0 && from[used - 1] == 0 && next[used - 1] == 0) --used;
+    kernels_.step_hidden({.weights = at.weights(parameters).top(used),
+                          .biases = at.has_biases ? parameters + at.biases_at : nullptr,
+                          .inputs = from,
+                          .deltas = deltas_[layer].data,
+                          .weight_rate = static_cast<T>(rates[layer].weights),
+                          .bias_rate = static_cast<T>(rates[layer].biases),
+                          .next_inputs = next,
+                          .next_net_inputs = hidden_[layer].data});
   });
   return {totals.loss, max_hidden_delta, totals.largest_delta};
 }

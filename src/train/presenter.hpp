@@ -29,7 +29,18 @@ class Presenter {
 
   void begin_epoch() { random_.shuffle(std::span(order_)); }
 
-  // Valid until the next call.
+  size_t row_at(size_t place) const { return order_.empty() ? place : order_[place]; }
+
+  // The start of one row; the CPU follows from there. GCC drops a call that only prefetches.
+  [[gnu::always_inline]] void prefetch(size_t place) const {
+    if (place >= order_.size()) return;
+    const T* inputs = rows_.inputs[order_[place]];
+    for (size_t j = 0; j < std::min(rows_.inputs.columns, 8 * padded<T>(1)); j += padded<T>(1))
+      __builtin_prefetch(inputs + j);
+    __builtin_prefetch(rows_.targets[order_[place]]);
+  }
+
+  // A copy of some rows, valid until the next call.
   Rows<T> take(size_t first, size_t count) {
     if (order_.empty()) return rows_.slice(first, count);
     const size_t with_next = std::min(2 * count, order_.size() - first);

@@ -28,15 +28,18 @@ template <class T>
 class PerPattern final : public Trainer<T> {
  public:
   explicit PerPattern(const Training<T>& training)
-      : on_(training), presenter_(training, 1), pass_(training.net, 1) {}
+      : on_(training), presenter_(training, 0), pass_(training.net, 1) {}
 
   EpochReport run_epoch() override {
     PassTotals totals;
     presenter_.begin_epoch();
     for (size_t row = 0; row < on_.rows.count(); ++row) {
       check_interrupt(on_.interrupt);
-      totals +=
-          pass_.descend(on_.net.parameters.data(), presenter_.take(row, 1), on_.options.rates);
+      const T* next =
+          row + 1 < on_.rows.count() ? on_.rows.inputs[presenter_.row_at(row + 1)] : nullptr;
+      presenter_.prefetch(row + 4);
+      totals += pass_.descend(on_.net.parameters.data(), on_.rows.slice(presenter_.row_at(row), 1),
+                              on_.options.rates, next);
     }
     return {totals};
   }

@@ -152,16 +152,25 @@ void check_row_step(Activation kind, size_t outputs, size_t inputs, bool reverse
         doctest::Approx(0.5 * gap(twin.deltas, Values(outputs))).epsilon(tolerance));
 }
 
-TEST_CASE_TEMPLATE("an outer product is added in place", T, float, double) {
-  for_each_shape([](size_t rows, size_t columns) {
-    Matrix<T> matrix = random_matrix<T>(rows, columns, 1);
-    const Matrix<T> left = random_matrix<T>(1, rows, 2);
-    const Matrix<T> right = random_matrix<T>(1, columns, 3);
-    const Values expected = tabulate(rows, columns, [&](size_t i, size_t j) {
-      return matrix[i][j] - 0.5 * left[0][i] * right[0][j];
+TEST_CASE_TEMPLATE("a hidden step finds the next net inputs from the new weights", T, float,
+                   double) {
+  for_each_shape([](size_t inputs, size_t outputs) {
+    Matrix<T> w = random_matrix<T>(inputs, outputs, 1);
+    Matrix<T> b = random_matrix<T>(1, outputs, 2);
+    const Matrix<T> x = random_matrix<T>(2, inputs, 3);
+    const Matrix<T> d = random_matrix<T>(1, outputs, 4);
+    const Values new_w = tabulate(
+        inputs, outputs, [&](size_t i, size_t j) { return w[i][j] - 0.25 * x[0][i] * d[0][j]; });
+    const Values new_b =
+        tabulate(1, outputs, [&](size_t, size_t j) { return b[0][j] - 0.75 * d[0][j]; });
+    const Values net_inputs = tabulate(1, outputs, [&](size_t, size_t j) {
+      return new_b[j] + sum(inputs, [&](size_t i) { return x[1][i] * new_w[i * outputs + j]; });
     });
-    kernels<T>().add_outer(matrix.view(), left[0], -0.5, right[0]);
-    CHECK(matches(matrix, expected, rounding<T>));
+    Matrix<T> next(1, outputs);
+    kernels<T>().step_hidden({w.view(), b[0], x[0], d[0], 0.25, 0.75, x[1], next[0]});
+    CHECK(matches(w, new_w, rounding<T>));
+    CHECK(matches(b, new_b, rounding<T>));
+    CHECK(matches(next, net_inputs, rounding<T> * static_cast<double>(inputs)));
   });
 }
 

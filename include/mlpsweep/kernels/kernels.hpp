@@ -72,6 +72,20 @@ struct RowStep {
   T* input_errors;  // Receives weights' * deltas, from the weights before the step.
 };
 
+// A hidden layer's update for one row of data. In the same pass over the weights, it can find the
+// next row's net inputs.
+template <class T>
+struct HiddenStep {
+  View<T> weights;  // inputs x outputs
+  T* biases;        // Or none.
+  const T* inputs;
+  const T* deltas;
+  T weight_rate;
+  T bias_rate;
+  const T* next_inputs;  // Or none.
+  T* next_net_inputs;
+};
+
 // A run of parameters with their gradient. `decay * weight` is added to each gradient first.
 template <class T>
 struct Descent {
@@ -99,8 +113,6 @@ struct Kernels {
   void (*multiply)(const Product<T>& product);
   // result[i * step] = matrix[i] . vector
   void (*dots)(const View<const T>& matrix, const T* vector, T* result, size_t step);
-  // matrix[i][j] += scale * left[i] * right[j]
-  void (*add_outer)(const View<T>& matrix, const T* left, T scale, const T* right);
   // Adds rows' * rows to the upper triangle of `gram`.
   void (*add_gram)(const View<const T>& rows, const View<T>& gram);
   // Solves (A + diag(damping)) x = b for A given by its upper triangle; false unless that sum is
@@ -123,6 +135,7 @@ struct Kernels {
   T (*apply_slope)(Activation activation, const View<const T>& outputs, const View<T>& errors);
   OutputTotals (*score)(const OutputBlock<T>& block);
   OutputTotals (*step_row)(const RowStep<T>& step);
+  void (*step_hidden)(const HiddenStep<T>& step);
   void (*add_row_sums)(const View<const T>& matrix, T scale, T* sums);
 
   // Whole vectors of parameters.

@@ -51,8 +51,10 @@ class Pass {
   // The consumer for gradients: sets, or adds to, `scale` times a layer's gradient over the rows.
   void add_gradient(size_t layer, T scale, bool replace, T* gradient) const;
 
-  // Forward, backward and a step of plain gradient descent, in place, for one row.
-  PassTotals descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates);
+  // Forward, backward and a step of plain gradient descent, in place, for one training row. Told
+  // the inputs of the row that the next call will bring, it saves a pass over the first layer.
+  PassTotals descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates,
+                     const T* next_inputs = nullptr);
 
   // Each layer's largest change of net input, with its inputs held as the last rows left them.
   // After descend(), its own step; otherwise `step`, which overwrites the deltas.
@@ -69,7 +71,7 @@ class Pass {
   View<const T> outputs() const { return outputs_.left(rows_.count()); }
 
  private:
-  void forward_hidden(const T* parameters, const Rows<T>& rows);
+  void forward_hidden(const T* parameters, bool has_first_net_inputs);
   void weigh_inputs(size_t layer, const T* parameters, View<T> result);
   void pass_down(const T* parameters, size_t layer);
 
@@ -90,6 +92,7 @@ class Pass {
   Activation output_;
   Rows<T> rows_;
   bool reversed_ = false;
+  bool foreseen_ = false;
   double row_output_delta_ = 0;
 
   Buffer<T> storage_;
