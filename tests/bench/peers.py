@@ -14,7 +14,7 @@ import numpy as np
 from support.program import BUILD
 
 
-def least_seconds(action, repeats=3):
+def least_seconds(action, repeats=5):
     times = []
     for _ in range(repeats):
         start = time.process_time()
@@ -42,7 +42,7 @@ def c_peer(name, work, starts, epochs):
     function = getattr(library, name)
     function.restype = ctypes.c_double
     results = []
-    for _ in range(3):
+    for _ in range(5):
         arrays = [starts[0][key].copy() for key in ("x", "t", "w0", "b0", "w1", "b1")]
         pointers = [array.ctypes.data for array in arrays]
         given = CWork(work.rows, *work.sizes, epochs, work.rate, *pointers)

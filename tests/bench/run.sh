@@ -17,8 +17,8 @@ cmake --build build --target mlpsweep c_peers >&2
 peers=${PEERS:-$PWD/build/peers}
 if [[ ! -d $peers ]]; then
   echo "Installing the peers from conda-forge into $peers" >&2
-  micromamba create -y -q -p "$peers" -c conda-forge python=3.12 jax optax pytorch-cpu \
-    scikit-learn statsmodels pandas h5py
+  micromamba create -y -q -p "$peers" -c conda-forge python=3.12 "jax>=0.10" optax pytorch-cpu \
+    scikit-learn statsmodels pandas h5py "libblas=*=*openblas"
 fi
 
 # The peers get the BLAS kernels that mlpsweep chooses, which an old OpenBLAS would not pick itself.

@@ -110,10 +110,11 @@ def time_ours(folder, work, seconds=0.4):
     # The first paper's runs take a few hundred epochs, as do most on tables.
     epochs = int(np.clip(seconds * 5e10 / work.flops, 3, 500))
     seeds = 1 if work.inputs > 1000 else int(np.clip(seconds * 2e10 / work.flops / epochs, 1, 200))
-    epochs = 3000 if work.inputs > 1000 else epochs
+    # A long set-up must not drown the epochs.
+    epochs = int(seconds * 1e11 / work.flops) if work.inputs > 1000 else epochs
 
     def least(count):
-        return min(run(folder, *flags, "--seeds", seeds, "--epochs", count)[0] for _ in range(3))
+        return min(run(folder, *flags, "--seeds", seeds, "--epochs", count)[0] for _ in range(5))
 
     idle = least(0)
     with h5py.File(Path(folder) / "bench.h5") as file:
