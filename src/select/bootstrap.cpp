@@ -56,8 +56,9 @@ Resampled resample(const Scoreboard& board, std::span<const std::int32_t> config
 }  // namespace
 
 CorrectedScore::CorrectedScore(const Scoreboard& board, std::span<const std::int32_t> configs) {
-  auto [scores, picks] = resample(board, configs);
-  resamples_ = std::move(scores);
+  Resampled resampled = resample(board, configs);
+  resamples_ = std::move(resampled.scores);
+  Matrix<double>& picks = resampled.picks;
   for (size_t block = 0; block < picks.rows(); ++block) {
     const std::span<double> counts = picks.view().row(block);
     const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
