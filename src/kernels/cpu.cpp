@@ -29,6 +29,8 @@ std::vector<std::string> simd_targets() {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     result.push_back(lower(hwy::TargetName(target)));
   }
+  // Asking makes Highway 1.0 choose again, and overlook the targets that were disabled.
+  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
   return result;
 }
 

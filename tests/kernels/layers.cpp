@@ -1,4 +1,6 @@
 // Activations, losses and updates, each against a slow, obvious twin.
+#include <set>
+
 #include "support/activations.hpp"
 #include "twins.hpp"
 
@@ -150,6 +152,15 @@ void check_row_step(Activation kind, size_t outputs, size_t inputs, bool reverse
   CHECK(totals.loss == doctest::Approx(0.5 * twin.loss).epsilon(tolerance));
   CHECK(totals.largest_delta ==
         doctest::Approx(0.5 * gap(twin.deltas, Values(outputs))).epsilon(tolerance));
+}
+
+TEST_CASE("each target has kernels of its own, also after its name has been asked for") {
+  std::set<const void*> tables;
+  test::on_every_target([&] {
+    kernel_names();
+    tables.insert(&kernels<float>());
+  });
+  CHECK(tables.size() == simd_targets().size());
 }
 
 TEST_CASE_TEMPLATE("a hidden step finds the next net inputs from the new weights", T, float,
