@@ -52,9 +52,9 @@ if ! $has_output; then
   echo "Results go to $output" >&2
 fi
 
-# All ranks are on this machine, so Open MPI need not look for a network. --quiet drops its own
-# report of a status that mlpsweep has explained.
+# All ranks are on this machine, so Open MPI need not look for a network. Nor need it report a
+# status that mlpsweep has explained.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-export OMPI_MCA_pml=${OMPI_MCA_pml-ob1}
-exec mpirun --quiet --oversubscribe --bind-to none -np "$cores" \
+export OMPI_MCA_pml=${OMPI_MCA_pml-ob1} OMPI_MCA_orte_execute_quiet=1
+exec mpirun --oversubscribe --bind-to none -np "$cores" \
   "$build/mlpsweep" run "${arguments[@]}"
