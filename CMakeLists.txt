@@ -20,6 +20,9 @@ set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each module as one file")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Highway includes this file again for each instruction set.
 set_property(SOURCE src/kernels/kernels.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+# The fuzzers never reach it, and instrumenting it for them takes many minutes.
+set_property(SOURCE src/kernels/kernels.cpp PROPERTY COMPILE_OPTIONS
+             $<$<CONFIG:Fuzz>:-fno-sanitize=all>)
 
 option(MLPSWEEP_TESTS "Build the C++ tests and benchmarks" OFF)
 

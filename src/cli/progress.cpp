@@ -38,13 +38,16 @@ void ProgressLine::show(const Progress& progress) {
       "{} of {} units after {}; about {} left", with_commas(static_cast<long long>(progress.done)),
       with_commas(static_cast<long long>(progress.total)), duration_text(std::floor(now)),
       duration_text(std::ceil(progress.seconds_left)));
-  // Unchecked: a log that cannot be written must not stop a sweep.
-  std::fputs((on_terminal_ ? "\r" + line + "\033[K" : line + '\n').c_str(), stderr);
+  // Open MPI 5 passes on only whole lines, so end this one, and go back up to redraw it. The write
+  // is unchecked: a log that cannot be written must not stop a sweep.
+  const std::string text =
+      fmt::format("{}{}{}\n", drawn_ ? "\033[A\r" : "", line, on_terminal_ ? "\033[K" : "");
+  std::fputs(text.c_str(), stderr);
   drawn_ = on_terminal_;
 }
 
 void ProgressLine::clear() {
-  if (std::exchange(drawn_, false)) std::fputs("\r\033[K", stderr);
+  if (std::exchange(drawn_, false)) std::fputs("\033[A\r\033[K", stderr);
 }
 
 }  // namespace mlpsweep::cli

@@ -97,7 +97,7 @@ def test_a_terminal_gets_one_progress_line_that_is_redrawn(mlpsweep, ranks):
         job.terminate()
     os.close(screen)
     os.close(terminal)
-    assert re.search(rb"\r[\d,]+ of 400,000 units after .*; about .* left\033\[K\r", shown)
+    assert re.search(rb"[\d,]+ of 400,000 units after .*; about .* left\033\[K\s+\033\[A\r", shown)
 
 
 def run_script(mlpsweep, *arguments, status=0):

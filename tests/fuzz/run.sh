@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 ./setup.sh test
 build=build/fuzz
 flags='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
-CXX=clang++ cmake -S . -B $build -G Ninja -DMLPSWEEP_TESTS=ON -DCMAKE_BUILD_TYPE=None \
+CXX=clang++ cmake -S . -B $build -G Ninja -DMLPSWEEP_TESTS=ON -DCMAKE_BUILD_TYPE=Fuzz \
   -DCMAKE_CXX_FLAGS="$flags" >/dev/null
 
 mkdir -p $build/corpus/{read_table,settings}

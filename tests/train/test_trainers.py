@@ -108,8 +108,8 @@ def test_sgd_with_momentum_matches_scikit_learn(mlpsweep, frame, kind):
     flags = "--trainer sgd --rate 0.02 --momentum 0.9 --batch 32 --epochs 40 --patience 0"
     for unit in units_of(mlpsweep, frame, f"{flags} --activation logistic,tanh,relu --layers 2"):
         peer = kind(
-            (5, 5),
-            unit.config.activation,
+            hidden_layer_sizes=(5, 5),
+            activation=unit.config.activation,
             solver="sgd",
             alpha=0,
             batch_size=32,
