@@ -89,7 +89,7 @@ def share(program: Program) -> None:
     """Alone, so that polling MPI is not counted. The last merge is."""
     for job in ("shibata", "wang"):
         (program.folder / "out.h5").unlink(missing_ok=True)
-        line = f"run {ROOT}/jobs/{job}.ini --seeds 2000 --time-limit 40s"
+        line = f"run {ROOT}/jobs/{job}.ini --seeds 10000 --time-limit 40s"
         if job == "shibata":
             line += " --data random:1000x10"
         cost = measure(program, line, ranks=0, status=75)
