@@ -2,17 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
+#include "mlpsweep/base/text.hpp"
 #include "telling.hpp"
 
 namespace mlpsweep::cli {
 namespace {
 
 std::int64_t parse_id(const std::string& text) {
-  std::int64_t id = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), id);
-  if (error == std::errc{} && end == text.data() + text.size()) return id;
+  if (const std::optional<std::int64_t> id = parse_whole<std::int64_t>(text)) return *id;
   throw InputError(fmt::format("--id: \"{}\" is not a whole number from /runs/id", text));
 }
 

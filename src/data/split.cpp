@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <numeric>
-#include <optional>
 #include <queue>
 
 #include "mlpsweep/base/error.hpp"
@@ -144,14 +142,6 @@ std::vector<Part> named_parts(const Table& table, const SplitPlan& plan) {
     parts[row] = static_cast<Part>(static_cast<int>(table.row(row)[column->slot]));
   }
   return parts;
-}
-
-template <class T>
-std::optional<T> parse_whole(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
 }
 
 // Percentages, or fractions of 1.

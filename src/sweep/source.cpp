@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <filesystem>
 
 #include "mlpsweep/base/digest.hpp"
@@ -15,17 +14,11 @@ namespace {
 
 constexpr std::string_view random_prefix = "random:";
 
-size_t count_in(std::string_view text) {
-  size_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  return error == std::errc{} && end == text.data() + text.size() ? count : 0;
-}
-
 Table random_shape(const std::string& data, size_t patterns) {
   const std::string shape = lower(data.substr(random_prefix.size()));
   const std::vector<std::string_view> sides = split(shape, 'x');
-  const size_t inputs = sides.size() == 2 ? count_in(sides[0]) : 0;
-  const size_t outputs = sides.size() == 2 ? count_in(sides[1]) : 0;
+  const size_t inputs = sides.size() == 2 ? parse_whole<size_t>(sides[0]).value_or(0) : 0;
+  const size_t outputs = sides.size() == 2 ? parse_whole<size_t>(sides[1]).value_or(0) : 0;
   if (inputs == 0 || outputs == 0) {
     throw InputError(
         fmt::format("data \"{}\": write random:INPUTSxOUTPUTS, as in random:1000x10", data));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +11,15 @@ namespace mlpsweep {
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);  // ASCII letters only.
+
+// The number that the whole text spells, if it does.
+template <class T>
+std::optional<T> parse_whole(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
 
 // The trimmed pieces between separators. Empty text has no pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
