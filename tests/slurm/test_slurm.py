@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,8 @@ class Slurm:
     def resume(self, job):
         """A requeued job would otherwise wait for two minutes."""
         wait_for(lambda: self.state(job) == "PENDING", step=0.2)
+        # SLURM dates the old run's revocation in whole seconds, so restart in a later one.
+        time.sleep(2)
         self(f"scontrol update JobId={job} StartTime=now")
 
 
