@@ -13,6 +13,8 @@ constexpr double first_save_seconds = 0.5;  // Even of nothing, so that readers 
 constexpr size_t most_waiting_bytes = size_t{32} << 20;
 constexpr size_t parts_in_a_tier = 32;
 constexpr double merge_share = 0.01;
+constexpr double most_growth = 4;
+constexpr double least_seconds_between_merges = 5;
 constexpr double merge_overhead_bytes = 1e7;  // What any merge costs, in bytes that take as long.
 constexpr double assumed_merge_seconds_per_byte = 3e-9;
 constexpr size_t most_failure_text = 1000;
@@ -39,6 +41,7 @@ Store::Store(Output& output, const Job& job, Launch launch)
       has_file_(exists(output.path())),
       tiers_{output.parts()},
       bytes_on_disk_(output.bytes()),
+      bytes_at_merge_(bytes_on_disk_),
       merge_seconds_per_byte_(assumed_merge_seconds_per_byte) {}
 
 void Store::add(Result result) {
@@ -76,9 +79,17 @@ double Store::expected_merge_seconds() const {
   return (merge_overhead_bytes + bytes_on_disk_) * merge_seconds_per_byte_;
 }
 
+// When results come fast a merge is never cheap, and readers would wait for the job's end. Merges
+// at each fourfold growth copy, in all, at most a third more than the last of them does.
+bool Store::is_merge_due() const {
+  const double waited = since_merge_.seconds();
+  return expected_merge_seconds() < merge_share * waited ||
+         (waited > least_seconds_between_merges && bytes_on_disk_ > most_growth * bytes_at_merge_);
+}
+
 void Store::tidy(const Tick& tick) {
   if (!has_file_ || tiers_.front().empty()) return;
-  if (expected_merge_seconds() < merge_share * since_merge_.seconds()) return merge_all({}, tick);
+  if (is_merge_due()) return merge_all({}, tick);
   for (size_t tier = 0; tiers_[tier].size() >= parts_in_a_tier; ++tier) {
     std::filesystem::path merged = output_.merge_parts(std::exchange(tiers_[tier], {}), tick);
     tiers_.resize(std::max(tiers_.size(), tier + 2));
@@ -99,11 +110,10 @@ void Store::finish(const std::optional<Answer>& answer) {
 
 void Store::merge_all(const std::optional<Answer>& answer, const Tick& tick) {
   const Stopwatch took;
-  bytes_on_disk_ = output_.bytes();
-  const double merged_bytes = bytes_on_disk_;
+  bytes_at_merge_ = bytes_on_disk_ = output_.bytes();
   tiers_.assign(1, {});
   output_.merge_all({}, answer, tick);
-  merge_seconds_per_byte_ = took.seconds() / (merge_overhead_bytes + merged_bytes);
+  merge_seconds_per_byte_ = took.seconds() / (merge_overhead_bytes + bytes_at_merge_);
   since_merge_.restart();
 }
 

@@ -27,7 +27,7 @@ class Store {
   // Also if no result is waiting: a part holds the launch, and where the job's tables are.
   void write_part();
 
-  // Merges, if parts are many or that would cost little of the time that has passed.
+  // Merges, if parts are many, the file lags far behind them, or that would cost little time.
   void tidy(const Tick& tick);
   double expected_merge_seconds() const;
 
@@ -36,6 +36,7 @@ class Store {
 
  private:
   void write_waiting(const h5::File& file, const std::optional<Answer>& answer);
+  bool is_merge_due() const;
   void merge_all(const std::optional<Answer>& answer, const Tick& tick);
 
   Output& output_;
@@ -49,6 +50,7 @@ class Store {
   bool has_file_;
   std::vector<std::vector<std::filesystem::path>> tiers_;  // Parts, by how often they were merged.
   double bytes_on_disk_;
+  double bytes_at_merge_;
   double merge_seconds_per_byte_;
 };
 
