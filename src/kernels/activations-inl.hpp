@@ -44,6 +44,7 @@ HWY_INLINE Exponential<T> exponential(Vec<T> x) {
 template <class T, int Gain, int Height, int HalvesDropped>
 struct Sigmoid {
   static constexpr T drop = T{HalvesDropped} / 2;
+  static constexpr bool keeps_zero = HalvesDropped == Height;
 
   static HWY_INLINE Vec<T> value(Vec<T> x) {
     const auto [above, below] = exponential<T>(Gain == 1 ? x : hn::Mul(all<T>(Gain), x));
@@ -58,6 +59,8 @@ struct Sigmoid {
 
 template <class T>
 struct Relu {
+  static constexpr bool keeps_zero = true;
+
   static HWY_INLINE Vec<T> value(Vec<T> x) { return hn::IfThenZeroElse(hn::Lt(x, zeros<T>()), x); }
   static HWY_INLINE Vec<T> slope(Vec<T> y) {
     return hn::IfThenElseZero(hn::Gt(y, zeros<T>()), all<T>(1));
@@ -66,6 +69,8 @@ struct Relu {
 
 template <class T>
 struct Linear {
+  static constexpr bool keeps_zero = true;
+
   static HWY_INLINE Vec<T> value(Vec<T> x) { return x; }
   static HWY_INLINE Vec<T> slope(Vec<T>) { return all<T>(1); }
 };
@@ -90,9 +95,10 @@ HWY_INLINE auto with_activation(Activation activation, Body body) {
 template <class T>
 void activate(Activation activation, const View<T>& values) {
   with_activation<T>(activation, [matrix = values](auto f) INLINED {
-    const size_t last = (matrix.columns - 1) / lanes<T> * lanes<T>;
-    const auto used = hn::FirstN(tag<T>, matrix.columns - last);
-    for (size_t row = 0; row < matrix.rows; ++row) {
+    const size_t joined = f.keeps_zero ? joinable_rows(matrix) : 1;
+    const size_t last = (joined - 1) * matrix.stride + (matrix.columns - 1) / lanes<T> * lanes<T>;
+    const auto used = hn::FirstN(tag<T>, (matrix.columns - 1) % lanes<T> + 1);
+    for (size_t row = 0; row < matrix.rows; row += joined) {
       T* x = matrix[row];
       for (size_t j = 0; j < last; j += lanes<T>) store(f.value(load(x + j)), x + j);
       store(hn::IfThenElseZero(used, f.value(load(x + last))), x + last);
@@ -103,15 +109,15 @@ void activate(Activation activation, const View<T>& values) {
 template <class T>
 T apply_slope(Activation activation, const View<const T>& outputs, const View<T>& errors) {
   return with_activation<T>(activation, [y = outputs, e = errors](auto f) INLINED {
+    const size_t joined = std::min(joinable_rows(y), joinable_rows(e));
+    const size_t length = (joined - 1) * y.stride + y.columns;
     Vec<T> most = zeros<T>();
-    for (size_t row = 0; row < y.rows; ++row) {
-      Vec<T> most_in_row = zeros<T>();
-      for (size_t j = 0; j < y.columns; j += lanes<T>) {
+    for (size_t row = 0; row < y.rows; row += joined) {
+      for (size_t j = 0; j < length; j += lanes<T>) {
         const Vec<T> delta = hn::Mul(load(e[row] + j), f.slope(load(y[row] + j)));
         store(delta, e[row] + j);
-        most_in_row = hn::Max(most_in_row, hn::Abs(delta));
+        most = hn::Max(most, hn::Abs(delta));
       }
-      most = hn::Max(most, most_in_row);
     }
     return max_of<T>(most);
   });

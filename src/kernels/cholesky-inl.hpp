@@ -3,10 +3,6 @@
 
 constexpr size_t largest_small_system = 256;
 
-// A band's diagonal block starts on a cache line.
-template <class T>
-constexpr size_t band = line_bytes / sizeof(T);
-
 // The part of a matrix from column `first` on.
 template <class T>
 View<T> right_of(size_t first, View<T> matrix) {
@@ -17,59 +13,93 @@ template <class T>
 void add_gram(const View<const T>& rows, const View<T>& gram) {
   const size_t size = rows.columns;
   if (size > largest_small_system) return blas::add_gram(rows, gram);
-  for (size_t first = 0; first < size; first += band<T>) {
-    const View<T> result = right_of(first, gram.slice(first, std::min(band<T>, size - first)));
+  for (size_t first = 0; first < size; first += lanes<T>) {
+    const View<T> result = right_of(first, gram.slice(first, std::min(lanes<T>, size - first)));
     const View<const T> right = right_of(first, rows);
     multiply<T>({result, Strided<T>::transposed(right), right, 1, result});
   }
 }
 
-// Finishes the rows of one band, whose diagonal starts in column 0.
+// Finishes a band of at most one row for each lane, whose diagonal starts in column 0. Each pivot
+// waits for the last, so that square stays in registers, and no pivot waits for a square root.
 template <class T>
-bool factor_band(View<T> rows) {
-  for (size_t i = 0; i < rows.rows; ++i) {
-    T pivot = rows[i][i];
-    for (size_t k = 0; k < i; ++k) pivot -= rows[k][i] * rows[k][i];
-    if (!(pivot > 0)) return false;
-    const Vec<T> scale = all(1 / std::sqrt(pivot));
-    for (size_t j = 0; j < rows.columns; j += lanes<T>) {
-      Vec<T> rest = load(rows[i] + j);
-      for (size_t k = 0; k < i; ++k) rest = hn::NegMulAdd(all(rows[k][i]), load(rows[k] + j), rest);
-      store(hn::Mul(rest, scale), rows[i] + j);
-    }
+HWY_NOINLINE bool factor_band(const View<T>& band) {
+  const View<T> rows = band;
+  Vec<T> values[lanes<T>];
+  const auto load_square = [&](size_t j) INLINED {
+    unrolled<lanes<T>>([&](size_t i)
+                           INLINED { values[i] = load(rows[std::min(i, rows.rows - 1)] + j); });
+  };
+  alignas(line_bytes) T ratios[lanes<T>][lanes<T>];  // Of each row to its pivot.
+  T scales[lanes<T>];
+  bool is_definite = true;
+  load_square(0);
+  unrolled<lanes<T>>([&](size_t i) INLINED {
+    const Vec<T> pivot = i < rows.rows ? all_from_lane<T>(i, values[i]) : all<T>(1);
+    const Vec<T> ratio = hn::Div(values[i], pivot);
+    unrolled<lanes<T>>([&](size_t k) INLINED {
+      if (k > i) values[k] = hn::NegMulAdd(all_from_lane<T>(k, values[i]), ratio, values[k]);
+    });
+    is_definite &= hn::GetLane(pivot) > 0;
+    store(ratio, ratios[i]);
+    scales[i] = 1 / std::sqrt(hn::GetLane(pivot));
+    if (i < rows.rows) store(hn::Mul(all(scales[i]), values[i]), rows[i]);
+  });
+  for (size_t j = lanes<T>; j < rows.columns; j += lanes<T>) {
+    load_square(j);
+    unrolled<lanes<T>>([&](size_t i) INLINED {
+      unrolled<lanes<T>>([&](size_t k) INLINED {
+        if (k > i) values[k] = hn::NegMulAdd(all(ratios[i][k]), values[i], values[k]);
+      });
+      if (i < rows.rows) store(hn::Mul(all(scales[i]), values[i]), rows[i] + j);
+    });
   }
-  return true;
+  return is_definite;
+}
+
+// Solves U x = y for one band's part of x, given the parts below it. y is the band's last column.
+template <class T>
+HWY_NOINLINE void substitute_band(const View<const T>& band, T* x) {
+  const View<const T> rows = band;
+  const size_t last = rows.columns - 1;
+  alignas(line_bytes) T known[lanes<T>] = {};
+  if (last > lanes<T>) dots<T>(right_of(lanes<T>, rows.left(last)), x + lanes<T>, known, 1);
+  T found[lanes<T>] = {};
+  unrolled<lanes<T>>([&](size_t step) INLINED {
+    const size_t i = lanes<T> - 1 - step;
+    if (i >= rows.rows) return;
+    T rest = rows[i][last] - known[i];
+    unrolled<lanes<T>>([&](size_t k) INLINED {
+      if (k < step) rest -= rows[i][lanes<T> - 1 - k] * found[lanes<T> - 1 - k];
+    });
+    x[i] = found[i] = rest * (1 / rows[i][i]);
+  });
 }
 
 template <class T>
 bool solve(const View<const T>& a, const T* damping, const T* b, const View<T>& work, T* x) {
   const size_t size = a.rows;
   for (size_t i = 0; i < size; ++i) {
-    for (size_t j = i - i % band<T>; j < size; j += lanes<T>) store(load(a[i] + j), work[i] + j);
-    work[i][i] += damping[i];
-    work[i][size] = x[i] = b[i];
+    const T* from = a[i];
+    T* to = work[i];
+    for (size_t j = i - i % lanes<T>; j < size; j += lanes<T>) store(load(from + j), to + j);
+    to[i] = from[i] + damping[i];
+    to[size] = x[i] = b[i];
   }
   if (size > largest_small_system) return blas::solve(work, x);
 
   // A = U'U. With b as a last column, the forward substitution comes with the factor.
-  for (size_t first = 0; first < size; first += band<T>) {
-    const View<T> rows = right_of(first, work.slice(first, std::min(band<T>, size - first)));
+  const auto band_from = [&](size_t first) {
+    return right_of(first, work.slice(first, std::min(lanes<T>, size - first)));
+  };
+  for (size_t first = 0; first < size; first += lanes<T>) {
+    const View<T> rows = band_from(first);
     const View<const T> above = right_of(first, work.top(first));
-    multiply<T>({rows, Strided<T>::transposed(above), above, -1, rows});
+    if (first > 0) multiply<T>({rows, Strided<T>::transposed(above), above, -1, rows});
     if (!factor_band(rows)) return false;
   }
-  std::fill_n(x, padded<T>(size), T{0});
-  for (size_t end = size; end > 0;) {
-    const size_t first = (end - 1) / band<T> * band<T>;
-    T known[band<T>] = {};
-    if (end < size) {
-      dots<T>(right_of(end, work.slice(first, band<T>).left(size)), x + end, known, 1);
-    }
-    for (size_t i = end; i-- > first;) {
-      x[i] = (work[i][size] - known[i - first]) * (1 / work[i][i]);
-      for (size_t k = first; k < i; ++k) known[k - first] += work[k][i] * x[i];
-    }
-    end = first;
-  }
+  std::fill(x + size, x + padded<T>(size), T{0});
+  for (size_t end = round_up(size, lanes<T>); end > 0; end -= lanes<T>)
+    substitute_band<T>(band_from(end - lanes<T>), x + end - lanes<T>);
   return true;
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "mlpsweep/kernels/blas.hpp"
 #include "targets.hpp"
@@ -48,6 +49,7 @@ constexpr Kernels<T> table{
     .step_row = step_row<T>,
     .step_hidden = step_hidden<T>,
     .add_row_sums = add_row_sums<T>,
+    .add_column_sums = add_column_sums<T>,
     .largest = largest<T>,
     .combine = combine<T>,
     .momentum_step = momentum_step<T>,

@@ -16,31 +16,33 @@ HWY_INLINE void deal(Vec<T> (&square)[lanes<T>]) {
 }
 
 // Transposes one square, and keeps the first `Kept` rows of it at most. The compiler drops the
-// shuffles that feed only the others.
+// shuffles that feed only the others. Inlined, it would spend longer on addresses than on values.
 template <size_t Kept, class T>
-HWY_INLINE void transpose_square(View<const T> source, View<T> result, size_t row, size_t column) {
+HWY_NOINLINE void transpose_square(const T* from, size_t from_step, T* to, size_t to_step,
+                                   size_t rows, size_t columns) {
   if constexpr (Kept > 1) {
-    if (source.columns - column <= Kept / 2) {
-      return transpose_square<Kept / 2>(source, result, row, column);
-    }
+    if (columns <= Kept / 2)
+      return transpose_square<Kept / 2>(from, from_step, to, to_step, rows, columns);
   }
   Vec<T> square[lanes<T>];
-  unrolled<lanes<T>>([&](size_t i) INLINED {
-    square[i] = row + i < source.rows ? load(source[row + i] + column) : zeros<T>();
-  });
+  if (rows >= lanes<T>) {
+    unrolled<lanes<T>>([&](size_t i) INLINED { square[i] = load(from + i * from_step); });
+  } else {
+    unrolled<lanes<T>>(
+        [&](size_t i) INLINED { square[i] = i < rows ? load(from + i * from_step) : zeros<T>(); });
+  }
   deal<std::bit_width(lanes<T>) - 1, T>(square);
   unrolled<Kept>([&](size_t i) INLINED {
-    if (column + i < source.columns) store(square[i], result[column + i] + row);
+    if (i <= Kept / 2 || i < columns) store(square[i], to + i * to_step);
   });
 }
 
 template <class T>
 void transpose(const View<const T>& source, const View<T>& result) {
-  const View<const T> from = source;
-  const View<T> to = result;
-  for (size_t row = 0; row < from.rows; row += lanes<T>) {
-    for (size_t column = 0; column < from.columns; column += lanes<T>) {
-      transpose_square<lanes<T>>(from, to, row, column);
+  for (size_t row = 0; row < source.rows; row += lanes<T>) {
+    for (size_t column = 0; column < source.columns; column += lanes<T>) {
+      transpose_square<lanes<T>>(source[row] + column, source.stride, result[column] + row,
+                                 result.stride, source.rows - row, source.columns - column);
     }
   }
 }
@@ -55,9 +57,10 @@ void gather(const View<const T>& source, std::span<const std::uint32_t> rows,
     for (size_t j = 0; j < from.columns; j += lanes<T>) store(load(row + j), to[i] + j);
   }
   if (from.rows * from.stride * sizeof(T) < cache_bytes / 2) return;
-  const size_t ahead = std::min<size_t>(from.columns, 16 * band<T>);  // The CPU follows from there.
+  const size_t ahead =
+      std::min<size_t>(from.columns, 16 * padded<T>(1));  // The CPU follows from there.
   for (const std::uint32_t row : rows.subspan(to.rows)) {
-    for (size_t j = 0; j < ahead; j += band<T>) __builtin_prefetch(from[row] + j, 0, 2);
+    for (size_t j = 0; j < ahead; j += padded<T>(1)) __builtin_prefetch(from[row] + j, 0, 2);
   }
 }
 

@@ -1,70 +1,81 @@
 // Products of matrices that fit in the cache. At these sizes BLAS spends as long on packing and
 // dispatch as on arithmetic, so it gets only those that are large in every direction.
 
-constexpr size_t widest_tile = HWY_TARGET == HWY_AVX2 ? 2 : 4;  // With 6 rows, fills the registers.
+constexpr size_t registers = HWY_TARGET == HWY_AVX2 ? 16 : 32;
+constexpr size_t widest_tile = registers / 8;
+constexpr size_t tallest_tile = 8;   // More rows' addresses do not fit in registers.
 constexpr size_t depth_block = 128;  // Keeps a panel of `right` in the first-level cache.
 constexpr size_t cache_bytes = size_t{1} << 20;
 
+// The last two tiles share what is left evenly, since a small one has too few sums in flight.
+constexpr size_t next_share(size_t left, size_t most) {
+  return left <= most ? left : std::min(most, (left + 1) / 2);
+}
+
 // Rows x Vectors of the result, held in registers over the whole depth.
 template <size_t Rows, size_t Vectors, class T>
-HWY_INLINE void multiply_tile(const Product<T>& product, size_t row, size_t column) {
+void multiply_tile(const Product<T>& product, size_t row, size_t column) {
   Vec<T> sums[Rows][Vectors];
-  unrolled<Rows>([&](size_t r) INLINED {
-    unrolled<Vectors>([&](size_t v) INLINED { sums[r][v] = zeros<T>(); });
-  });
+  const auto for_each_sum = [&](auto body) INLINED {
+    unrolled<Rows>([&](size_t r) INLINED {
+      unrolled<Vectors>([&](size_t v) INLINED { body(sums[r][v], r, v * lanes<T>); });
+    });
+  };
+  for_each_sum([](Vec<T>& sum, size_t, size_t) INLINED { sum = zeros<T>(); });
   const size_t row_step = product.left.row_step;
   const T* left = product.left.data + row * row_step;
   const T* right = product.right.data + column;
   for (size_t k = product.right.rows; k > 0; --k) {
-    Vec<T> across[Vectors];
-    unrolled<Vectors>([&](size_t v) INLINED { across[v] = load(right + v * lanes<T>); });
-    unrolled<Rows>([&](size_t r) INLINED {
-      const Vec<T> factor = all(left[r * row_step]);
-      unrolled<Vectors>([&](size_t v)
-                            INLINED { sums[r][v] = hn::MulAdd(factor, across[v], sums[r][v]); });
-    });
+    for_each_sum([&](Vec<T>& sum, size_t r, size_t j)
+                     INLINED { sum = hn::MulAdd(all(left[r * row_step]), load(right + j), sum); });
     left += product.left.column_step;
     right += product.right.stride;
   }
 
-  alignas(line_bytes) static constexpr T nothing[Vectors * lanes<T>] = {};
-  const bool started = product.start.data != nullptr;
-  const T* start = started ? product.start[row] + column : nothing;
-  const size_t start_step = started ? product.start.stride : 0;
-  const size_t result_step = product.result.stride;
-  const Vec<T> scale = all(product.scale);
-  T* result = product.result[row] + column;
-  unrolled<Rows>([&](size_t r) INLINED {
-    unrolled<Vectors>([&](size_t v) INLINED {
-      store(hn::MulAdd(scale, sums[r][v], load(start + v * lanes<T>)), result + v * lanes<T>);
-    });
-    start += start_step;
-    result += result_step;
-  });
+  if (const T scale = product.scale; scale != 1)
+    for_each_sum([&](Vec<T>& sum, size_t, size_t) INLINED { sum = hn::Mul(all(scale), sum); });
+  if (product.start.data != nullptr) {
+    for_each_sum([start = product.start[row] + column, step = product.start.stride](
+                     Vec<T>& sum, size_t r, size_t j)
+                     INLINED { sum = hn::Add(sum, load(start + r * step + j)); });
+  }
+  for_each_sum([result = product.result[row] + column, step = product.result.stride](
+                   Vec<T>& sum, size_t r, size_t j) INLINED { store(sum, result + r * step + j); });
 }
 
-template <size_t Rows, size_t Vectors, class T>
-HWY_INLINE void multiply_panel(const Product<T>& product, size_t row, size_t column) {
-  for (; row + Rows <= product.result.rows; row += Rows) {
-    multiply_tile<Rows, Vectors>(product, row, column);
-  }
-  if constexpr (Rows > 1) multiply_panel<(Rows > 4 ? 4 : Rows - 1), Vectors>(product, row, column);
+// Tiles are called through this table. Inlined into the loops over them, they would make every
+// product start by working out the addresses for all of them.
+template <size_t Vectors, class T>
+constexpr auto tiles = []<size_t... Row>(std::index_sequence<Row...>) {
+  return std::array{multiply_tile<Row + 1, Vectors, T>...};
 }
+(std::make_index_sequence<std::min(tallest_tile, (registers - 1) / Vectors - 1)>{});
 
-// The widest panels first. Narrow ones take more rows, to keep enough sums in flight.
-template <size_t MostRows, size_t Vectors, class T>
-HWY_INLINE void multiply_panels(const Product<T>& product, size_t column) {
-  constexpr size_t rows = std::min<size_t>(MostRows, Vectors == widest_tile ? 6 : 8);
-  for (; column + (Vectors - 1) * lanes<T> < product.result.columns; column += Vectors * lanes<T>) {
-    multiply_panel<rows, Vectors>(product, 0, column);
+template <size_t Vectors, class T>
+HWY_INLINE void multiply_panel(const Product<T>& product, size_t vectors, size_t column) {
+  if constexpr (Vectors > 1) {
+    if (vectors < Vectors) return multiply_panel<Vectors - 1>(product, vectors, column);
   }
-  if constexpr (Vectors > 1) multiply_panels<MostRows, Vectors / 2>(product, column);
+  for (size_t row = 0, left = product.result.rows; left > 0;) {
+    const size_t rows = next_share(left, tiles<Vectors, T>.size());
+    tiles<Vectors, T>[rows - 1](product, row, column);
+    row += rows;
+    left -= rows;
+  }
 }
 
 template <class T>
-HWY_NOINLINE void multiply_shallow(const Product<T>& product) {
-  if (product.result.rows == 1) return multiply_panels<1, 8>(product, 0);
-  multiply_panels<8, widest_tile>(product, 0);
+HWY_INLINE void multiply_shallow(const Product<T>& product) {
+  size_t column = 0;
+  size_t left = (product.result.columns + lanes<T> - 1) / lanes<T>;
+  for (; product.result.rows == 1 && left >= 8; left -= 8, column += 8 * lanes<T>)
+    multiply_tile<1, 8>(product, 0, column);
+  while (left > 0) {
+    const size_t vectors = next_share(left, widest_tile);
+    multiply_panel<widest_tile>(product, vectors, column);
+    column += vectors * lanes<T>;
+    left -= vectors;
+  }
 }
 
 template <class T>
@@ -135,5 +146,19 @@ void add_row_sums(const View<const T>& matrix, T scale, T* sums) {
     Vec<T> sum = zeros<T>();
     for (size_t i = 0; i < matrix.columns; i += lanes<T>) sum = hn::Add(sum, load(matrix[row] + i));
     sums[row] += scale * sum_of<T>(sum);
+  }
+}
+
+template <class T>
+void add_column_sums(const View<const T>& matrix, T scale, T* sums) {
+  const View<const T> from = matrix;
+  for (size_t j = 0; j < from.columns; j += lanes<T>) {
+    Vec<T> even = from.rows % 2 == 0 ? zeros<T>() : load(from.data + j);
+    Vec<T> odd = zeros<T>();
+    for (size_t row = from.rows % 2; row < from.rows; row += 2) {
+      even = hn::Add(even, load(from[row] + j));
+      odd = hn::Add(odd, load(from[row + 1] + j));
+    }
+    store(hn::MulAdd(all(scale), hn::Add(even, odd), load(sums + j)), sums + j);
   }
 }

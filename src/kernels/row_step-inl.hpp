@@ -38,8 +38,8 @@ HWY_INLINE OutputTotals score_row(const RowStep<T>& step, size_t first, size_t s
     return score_inline<T>(
         {step.activation, across(step.outputs), across(step.targets), across(step.deltas)});
   }
-  const View<T> outputs{step.outputs, size, 1, band<T>};
-  const View<T> targets{step.spread_targets, size, 1, band<T>};
+  const View<T> outputs{step.outputs, size, 1, padded<T>(1)};
+  const View<T> targets{step.spread_targets, size, 1, padded<T>(1)};
   for (size_t k = size; k-- > 0;) {
     store(all(step.outputs[k]), outputs[k]);
     store(all(step.targets[k]), targets[k]);

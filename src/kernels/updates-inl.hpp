@@ -32,18 +32,41 @@ void momentum_step(const Descent<T>& descent, T momentum, T* velocity) {
   }
 }
 
+// 1 / sqrt(x), to `guessed_bits`. Without an instruction for it, halving the exponent gets 4.
+#if HWY_TARGET == HWY_AVX3
+constexpr int guessed_bits = 14;
+
+template <class T>
+HWY_INLINE Vec<T> guess_inverse_root(Vec<T> x) {
+  x = hn::Max(x, all(std::numeric_limits<T>::min()));
+  if constexpr (sizeof(T) == 4) {
+    return {_mm512_rsqrt14_ps(x.raw)};
+  } else {
+    return {_mm512_rsqrt14_pd(x.raw)};
+  }
+}
+#else
+constexpr int guessed_bits = 4;
+
+template <class T>
+HWY_INLINE Vec<T> guess_inverse_root(Vec<T> x) {
+  constexpr auto offset =
+      static_cast<hwy::MakeUnsigned<T>>(sizeof(T) == 4 ? 0x5f375a86 : 0x5fe6eb50c7b537a9);
+  return hn::BitCast(tag<T>,
+                     hn::Sub(hn::Set(bits<T>, offset), hn::ShiftRight<1>(hn::BitCast(bits<T>, x))));
+}
+#endif
+
 // Square roots and divisions share one slow unit, and would be most of a small net's step. This
 // root, good to a few units in the last place, runs on the multipliers while that unit divides.
-// Halving the exponent guesses 1 / sqrt(x) to 4%, and each Goldschmidt step doubles the digits.
+// Each Goldschmidt step doubles the digits.
 template <class T>
 HWY_INLINE Vec<T> multiplied_sqrt(Vec<T> x) {
-  constexpr auto guess =
-      static_cast<hwy::MakeUnsigned<T>>(sizeof(T) == 4 ? 0x5f375a86 : 0x5fe6eb50c7b537a9);
-  const Vec<T> inverse = hn::BitCast(
-      tag<T>, hn::Sub(hn::Set(bits<T>, guess), hn::ShiftRight<1>(hn::BitCast(bits<T>, x))));
+  const Vec<T> inverse = guess_inverse_root<T>(x);
   Vec<T> root = hn::Mul(x, inverse);
   Vec<T> half_inverse = hn::Mul(all<T>(0.5), inverse);
-  unrolled<(sizeof(T) == 4 ? 3 : 4)>([&](size_t) INLINED {
+  constexpr unsigned growth = std::numeric_limits<T>::digits / guessed_bits;
+  unrolled<std::bit_width(growth)>([&](size_t) INLINED {
     const Vec<T> error = hn::NegMulAdd(root, half_inverse, all<T>(0.5));
     root = hn::MulAdd(root, error, root);
     half_inverse = hn::MulAdd(half_inverse, error, half_inverse);
@@ -55,7 +78,7 @@ HWY_INLINE Vec<T> multiplied_sqrt(Vec<T> x) {
 template <class T>
 void adam_step(const Descent<T>& descent, const AdamState<T>& state) {
   const auto [weights, gradient, rate, decay] = descent;
-  const auto [mean, square, mean_correction, square_correction] = state;
+  const auto [mean, square, mean_correction, square_correction, keeps_step] = state;
   const T root_correction = std::sqrt(square_correction);
   const Vec<T> scale = all(-rate * mean_correction / root_correction);
   const Vec<T> epsilon = all(static_cast<T>(adam_epsilon) / root_correction);
@@ -69,7 +92,7 @@ void adam_step(const Descent<T>& descent, const AdamState<T>& state) {
     const Vec<T> step = hn::Div(hn::Mul(scale, m), hn::Add(multiplied_sqrt<T>(v), epsilon));
     store(m, mean + i);
     store(v, square + i);
-    store(step, gradient + i);
+    if (keeps_step) store(step, gradient + i);
     store(hn::Add(w, step), &weights[i]);
   }
 }

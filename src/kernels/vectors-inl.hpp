@@ -50,6 +50,18 @@ HWY_INLINE T max_of(Vec<T> values) {
   return hn::GetLane(hn::MaxOfLanes(tag<T>, values));
 }
 
+template <class T>
+HWY_INLINE Vec<T> all_from_lane(size_t lane, Vec<T> values) {
+  const auto index = hn::Set(bits<T>, static_cast<hwy::MakeUnsigned<T>>(lane));
+  return hn::TableLookupLanes(values, hn::IndicesFromVec(tag<T>, index));
+}
+
+// How many rows a loop over vectors can take as one: all, if only their own padding is between.
+template <class T>
+size_t joinable_rows(const View<T>& matrix) {
+  return matrix.stride == padded<T>(matrix.columns) ? matrix.rows : 1;
+}
+
 // Every other lane of `first`, and then of `second`. A target of one lane never needs them.
 #if HWY_TARGET != HWY_SCALAR
 template <class T>

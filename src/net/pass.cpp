@@ -104,18 +104,16 @@ template <class T>
 void Pass<T>::add_gradient(size_t layer, T scale, bool replace, T* gradient) const {
   const Layer& at = layers_[layer];
   const View<T> weights = at.weights(gradient);
-  const View<T> biases = at.biases(gradient);
+  const View<T> start = replace ? View<T>{} : weights;
   const View<const T> delta = deltas(layer);
-  const auto start = [&](View<T> sums) { return replace ? View<T>{} : sums; };
+  T* biases = gradient + at.biases_at;
+  if (replace) std::fill(biases, gradient + at.end, T{0});
   if (at.is_output) {
-    kernels_.multiply({weights, Strided<T>::plain(delta), inputs(layer), scale, start(weights)});
-    if (replace) std::fill_n(biases.data, biases.columns, T{0});
-    kernels_.add_row_sums(delta, scale, biases.data);
+    kernels_.add_row_sums(delta, scale, biases);
+    kernels_.multiply({weights, Strided<T>::plain(delta), inputs(layer), scale, start});
   } else {
-    static constexpr T one = 1;
-    kernels_.multiply(
-        {weights, Strided<T>::transposed(inputs(layer)), delta, scale, start(weights)});
-    if (at.has_biases) kernels_.multiply({biases, {&one, 0, 0}, delta, scale, start(biases)});
+    if (at.has_biases) kernels_.add_column_sums(delta, scale, biases);
+    kernels_.multiply({weights, Strided<T>::transposed(inputs(layer)), delta, scale, start});
   }
 }
 

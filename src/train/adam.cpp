@@ -10,14 +10,15 @@ class Moments {
   explicit Moments(const Training<T>& training)
       : mean_(training.net.parameters.size()), square_(mean_.size()) {}
 
-  void begin_step() {
+  void begin_step(bool is_last) {
+    is_last_ = is_last;
     beta1_power_ *= adam_beta1;
     beta2_power_ *= adam_beta2;
   }
   void apply(const Descent<T>& run, size_t offset) {
     kernels_.adam_step(run,
                        {&mean_[offset], &square_[offset], static_cast<T>(1 / (1 - beta1_power_)),
-                        static_cast<T>(1 / (1 - beta2_power_))});
+                        static_cast<T>(1 / (1 - beta2_power_)), is_last_});
   }
   const T* last_step(const T* gradient) const { return gradient; }
 
@@ -27,6 +28,7 @@ class Moments {
   Buffer<T> square_;
   double beta1_power_ = 1;
   double beta2_power_ = 1;
+  bool is_last_ = false;
 };
 
 template <class T>

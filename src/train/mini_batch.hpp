@@ -18,7 +18,7 @@ inline Cost mini_batch_cost(const Architecture& architecture, size_t rows,
 
 // Takes one step for each batch, along the mean gradient. `Rule` turns a gradient into a step:
 //
-//   void begin_step();
+//   void begin_step(bool is_last);                      // Of its epoch.
 //   void apply(const Descent<T>& run, size_t offset);  // For the parameters from `offset` on.
 //   const T* last_step(const T* gradient) const;
 template <class T, class Rule>
@@ -38,7 +38,7 @@ class MiniBatch final : public Trainer<T> {
     presenter_.begin_epoch();
     for (size_t first = 0; first < on_.rows.count(); first += batch_) {
       totals += find_gradient(first, std::min(batch_, on_.rows.count() - first));
-      rule_.begin_step();
+      rule_.begin_step(first + batch_ >= on_.rows.count());
       for (const Descent<T>& run : runs_)
         rule_.apply(run, static_cast<size_t>(run.gradient - gradient_.data()));
     }

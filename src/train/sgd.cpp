@@ -11,7 +11,7 @@ class Momentum {
       : momentum_(static_cast<T>(training.options.momentum)),
         velocity_(training.net.parameters.size()) {}
 
-  void begin_step() {}
+  void begin_step(bool) {}
   void apply(const Descent<T>& run, size_t offset) {
     kernels_.momentum_step(run, momentum_, &velocity_[offset]);
   }

@@ -54,7 +54,7 @@ TEST_CASE_TEMPLATE("multiply is start + scale * left * right", T, float, double)
   check_products<T>(130, 2100, 129);  // Large enough for BLAS.
 }
 
-TEST_CASE_TEMPLATE("dots, row sums and the largest magnitude", T, float, double) {
+TEST_CASE_TEMPLATE("dots, sums of rows and columns, and the largest magnitude", T, float, double) {
   for_each_shape([](size_t rows, size_t columns) {
     const Matrix<T> matrix = random_matrix<T>(rows, columns, 1);
     const Matrix<T> vector = random_matrix<T>(1, columns, 2);
@@ -72,6 +72,13 @@ TEST_CASE_TEMPLATE("dots, row sums and the largest magnitude", T, float, double)
     });
     kernels<T>().add_row_sums(matrix.view(), -0.5, sums[0]);
     CHECK(matches(sums, expected, tolerance));
+
+    Matrix<T> totals = random_matrix<T>(1, columns, 4);
+    const Values by_column = tabulate(1, columns, [&](size_t, size_t j) {
+      return totals[0][j] - 0.5 * sum(rows, [&](size_t i) { return matrix[i][j]; });
+    });
+    kernels<T>().add_column_sums(matrix.view(), -0.5, totals[0]);
+    CHECK(matches(totals, by_column, rounding<T> * static_cast<double>(rows)));
 
     CHECK(kernels<T>().largest(matrix.view()) == gap(flat(matrix), Values(rows * columns)));
   });

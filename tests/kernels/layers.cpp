@@ -242,7 +242,7 @@ TEST_CASE_TEMPLATE("Adam's steps are Kingma and Ba's, for gradients of any size"
       }
       kernels<T>().adam_step(
           {w.view().row(0), gradient[0], 0.5, decay},
-          {moments[0], moments[1], static_cast<T>(1 / m_share), static_cast<T>(1 / v_share)});
+          {moments[0], moments[1], static_cast<T>(1 / m_share), static_cast<T>(1 / v_share), true});
       CHECK(matches(gradient, steps, rounding<T>));
       CHECK(matches(w, moved, rounding<T>));
     }

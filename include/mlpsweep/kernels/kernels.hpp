@@ -101,6 +101,7 @@ struct AdamState {
   T* square;
   T mean_correction;    // 1 / (1 - beta1^t)
   T square_correction;  // 1 / (1 - beta2^t)
+  bool keeps_step;      // In place of the gradient.
 };
 
 inline constexpr double adam_beta1 = 0.9;
@@ -137,6 +138,7 @@ struct Kernels {
   OutputTotals (*step_row)(const RowStep<T>& step);
   void (*step_hidden)(const HiddenStep<T>& step);
   void (*add_row_sums)(const View<const T>& matrix, T scale, T* sums);
+  void (*add_column_sums)(const View<const T>& matrix, T scale, T* sums);
 
   // Whole vectors of parameters.
   T (*largest)(const View<const T>& matrix);
@@ -144,7 +146,6 @@ struct Kernels {
   void (*combine)(T a, const T* x, T b, const T* y, std::span<T> result);
   // velocity = momentum * velocity - rate * gradient, then weights += velocity.
   void (*momentum_step)(const Descent<T>& descent, T momentum, T* velocity);
-  // Leaves the step that it took in place of the gradient.
   void (*adam_step)(const Descent<T>& descent, const AdamState<T>& state);
 };
 
