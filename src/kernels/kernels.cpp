@@ -52,6 +52,7 @@ constexpr Kernels<T> table{
     .add_column_sums = add_column_sums<T>,
     .largest = largest<T>,
     .combine = combine<T>,
+    .multiply_each = multiply_each<T>,
     .momentum_step = momentum_step<T>,
     .adam_step = adam_step<T>,
 };

@@ -67,15 +67,16 @@ void gather(const View<const T>& source, std::span<const std::uint32_t> rows,
 template <class T>
 void outer_rows(const View<const T>& left, const View<const T>& right, const View<T>& result,
                 size_t first) {
-  const size_t width = right.columns;
-  for (size_t row = 0; row < left.rows; ++row) {
-    const T* factors = right[row];
-    T* to = result[row] + first;
-    for (const T value : left.row(row)) {
-      for (size_t j = 0; j < width; j += lanes<T>) {
-        hn::StoreU(hn::Mul(all(value), load(factors + j)), tag<T>, to + j);
+  const View<const T> a = left;
+  const View<const T> b = right;
+  const View<T> c = result;
+  for (size_t row = 0; row < a.rows; ++row) {
+    T* to = c[row] + first;
+    for (const T value : a.row(row)) {
+      for (size_t j = 0; j < b.columns; j += lanes<T>) {
+        hn::StoreU(hn::Mul(all(value), hn::LoadU(tag<T>, b[row] + j)), tag<T>, to + j);
       }
-      to += width;
+      to += b.columns;
     }
   }
 }

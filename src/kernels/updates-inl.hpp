@@ -21,6 +21,12 @@ void combine(T a, const T* x, T b, const T* y, std::span<T> result) {
 }
 
 template <class T>
+void multiply_each(const T* x, const T* y, std::span<T> result) {
+  for (size_t i = 0; i < result.size(); i += lanes<T>)
+    store(hn::Mul(load(x + i), load(y + i)), &result[i]);
+}
+
+template <class T>
 void momentum_step(const Descent<T>& descent, T momentum, T* velocity) {
   const auto [weights, gradient, rate, decay] = descent;
   for (size_t i = 0; i < weights.size(); i += lanes<T>) {

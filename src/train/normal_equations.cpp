@@ -60,9 +60,15 @@ NormalEquations<T>::NormalEquations(const Training<T>& training)
   const size_t width =
       form_ == Form::factored ? factor_count(on_.net.architecture) : places_.size();
   rows_ = Matrix<T>(form_ == Form::dual ? residuals : block, width + padded<T>(1));
-  if (form_ == Form::factored) factor_gram_ = Matrix<T>(width, width);
+  if (form_ == Form::factored) {
+    const Architecture& net = on_.net.architecture;
+    factor_gram_ = Matrix<T>(width, width + padded<T>(1));
+    repeated_ = Matrix<T>(net.outputs, starts_[1]);
+    overlap_ = Matrix<T>(net.hidden, starts_[1]);
+    turned_ = Matrix<T>(starts_[1], net.outputs);
+  }
   if (form_ == Form::dual) turned_ = Matrix<T>(width, residuals);
-  system_ = Matrix<T>(size, size);
+  system_ = Matrix<T>(size, size + padded<T>(1));
   work_ = Matrix<T>(size, size + 1);
   row_factors_ = Matrix<T>(block, 1);
   right_side_.resize(size);
@@ -135,13 +141,14 @@ void NormalEquations<T>::add(Pass<T>& pass, const Rows<T>& rows, size_t first_ro
   const View<T> block = rows_.view().top(rows.count());
   if (form_ == Form::factored) {
     fill_factors(pass, rows, block);
-    return kernels_.add_gram(block.left(factor_gram_.columns()), factor_gram_.view());
+    return kernels_.add_gram(block.left(factor_gram_.rows()),
+                             factor_gram_.view().left(factor_gram_.rows()));
   }
   for (size_t k = 0; k < rows.targets.columns; ++k) {
     check_interrupt(on_.interrupt);
     if (form_ == Form::plain) {
       fill_jacobian(pass, rows, k, block);
-      kernels_.add_gram(block.left(places_.size()), system_.view());
+      kernels_.add_gram(block.left(places_.size()), system());
       continue;
     }
     const size_t first = k * on_.rows.count() + first_row;
@@ -161,21 +168,19 @@ void NormalEquations<T>::expand_factors() {
   const size_t neurons = v.columns;
   const size_t split = starts_[1];
   const size_t span = neurons + 1;
-  Matrix<T> repeated(v.rows, split);  // V, once for each input.
   for (size_t k = 0; k < v.rows; ++k) {
-    for (size_t at = 0; at < split; at += neurons) std::copy_n(v[k], neurons, repeated[k] + at);
+    for (size_t at = 0; at < split; at += neurons) std::copy_n(v[k], neurons, repeated_[k] + at);
   }
-  Matrix<T> overlap(neurons, split);
-  kernels_.multiply({overlap.view(), Strided<T>::transposed(v), repeated.view()});
+  kernels_.multiply({overlap_.view(), Strided<T>::transposed(v), repeated_.view()});
+  kernels_.transpose(repeated_.view(), turned_.view());
 
   for (size_t a = 0, j = 0; a < split; ++a, j = j + 1 == neurons ? 0 : j + 1) {
-    const T* gram = factor_gram_[a];
-    std::transform(gram + a, gram + split, overlap[j] + a, system_[a] + a, std::multiplies{});
-    for (size_t k = 0; k < v.rows; ++k) {
-      std::transform(gram + split, gram + split + span, system_[a] + split + k * span,
-                     [factor = v[k][j]](T value) { return factor * value; });
-    }
+    const size_t first = a - a % padded<T>(1);
+    kernels_.multiply_each(factor_gram_[a] + first, overlap_[j] + first,
+                           {system_[a] + first, split - first});
   }
+  kernels_.outer_rows(turned_.view(), {factor_gram_[0] + split, split, span, factor_gram_.stride()},
+                      system_.view(), split);
   for (size_t first = split; first < system_.rows(); first += span) {
     for (size_t m = 0; m < span; ++m)
       std::copy_n(factor_gram_[split + m] + split, span, system_[first + m] + first);
@@ -186,7 +191,7 @@ template <class T>
 void NormalEquations<T>::finish(const T* gradient) {
   if (form_ == Form::dual) {
     kernels_.transpose(rows_.view().left(places_.size()), turned_.view());
-    return kernels_.add_gram(turned_.view(), system_.view());
+    return kernels_.add_gram(turned_.view(), system());
   }
   if (form_ == Form::factored) expand_factors();
   const T half_residuals = static_cast<T>(on_.rows.count() * on_.net.architecture.outputs) / 2;
@@ -197,7 +202,7 @@ void NormalEquations<T>::finish(const T* gradient) {
 template <class T>
 bool NormalEquations<T>::solve(double damping, T* step) {
   for (size_t i = 0; i < diagonal_.size(); ++i) diagonal_[i] = static_cast<T>(damping) + decays_[i];
-  if (!kernels_.solve(system_.view(), diagonal_.data(), right_side_.data(), work_.view(),
+  if (!kernels_.solve(system(), diagonal_.data(), right_side_.data(), work_.view(),
                       solution_.data())) {
     return false;
   }

@@ -35,6 +35,7 @@ class NormalEquations {
   void fill_layer(size_t layer, View<const T> inputs, View<const T> deltas, View<T> result) const;
   void fill_output(View<const T> inputs, View<const T> factors, size_t first, View<T> result) const;
   void expand_factors();
+  View<T> system() { return system_.view().left(system_.rows()); }
 
   const Kernels<T>& kernels_ = kernels<T>();
   Training<T> on_;
@@ -45,9 +46,11 @@ class NormalEquations {
   std::vector<size_t> starts_;  // Of each layer.
   std::vector<T> decays_;
 
-  Matrix<T> rows_;  // Of J or of its factors; in the dual form, all of J.
-  Matrix<T> turned_;
-  Matrix<T> factor_gram_;
+  Matrix<T> rows_;         // Of J or of its factors; in the dual form, all of J.
+  Matrix<T> repeated_;     // The output weights V, once for each input.
+  Matrix<T> overlap_;      // V'V, likewise.
+  Matrix<T> turned_;       // The transpose of `repeated_`; in the dual form, of J.
+  Matrix<T> factor_gram_;  // These two have a spare line, for outer_rows.
   Matrix<T> system_;
   Matrix<T> work_;
   Matrix<T> row_factors_;

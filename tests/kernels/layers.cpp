@@ -195,7 +195,7 @@ TEST_CASE_TEMPLATE("the fused step passes errors down through the old weights", 
   }
 }
 
-TEST_CASE_TEMPLATE("combine, and a step with momentum and decay", T, float, double) {
+TEST_CASE_TEMPLATE("combine, multiply_each, and a step with momentum and decay", T, float, double) {
   on_every_target([] {
     const size_t size = 3 * padded<T>(1);
     Matrix<T> w = random_matrix<T>(1, size, 1);
@@ -214,6 +214,9 @@ TEST_CASE_TEMPLATE("combine, and a step with momentum and decay", T, float, doub
         tabulate(1, size, [&](size_t, size_t i) { return 2.0 * w[0][i] - 0.5 * g[0][i]; });
     kernels<T>().combine(2, w[0], -0.5, g[0], w.view().row(0));
     CHECK(matches(w, mixed, rounding<T>));
+
+    kernels<T>().multiply_each(w[0], g[0], v.view().row(0));
+    CHECK(matches(v, tabulate(1, size, [&](size_t, size_t i) { return w[0][i] * g[0][i]; }), 0));
   });
 }
 

@@ -125,8 +125,8 @@ struct Kernels {
   // Copies the first result.rows of `rows`, and starts to fetch the others.
   void (*gather)(const View<const T>& source, std::span<const std::uint32_t> rows,
                  const View<T>& result);
-  // result[r][first + i * right.columns + j] = left[r][i] * right[r][j]. Writes zeros for up to a
-  // line past each row's end.
+  // result[r][first + i * right.columns + j] = left[r][i] * right[r][j]. `right` need not be
+  // aligned. It reads, and writes zeros for, up to a line past each row's end.
   void (*outer_rows)(const View<const T>& left, const View<const T>& right, const View<T>& result,
                      size_t first);
 
@@ -144,6 +144,7 @@ struct Kernels {
   T (*largest)(const View<const T>& matrix);
   // result = a x + b y
   void (*combine)(T a, const T* x, T b, const T* y, std::span<T> result);
+  void (*multiply_each)(const T* x, const T* y, std::span<T> result);
   // velocity = momentum * velocity - rate * gradient, then weights += velocity.
   void (*momentum_step)(const Descent<T>& descent, T momentum, T* velocity);
   void (*adam_step)(const Descent<T>& descent, const AdamState<T>& state);
