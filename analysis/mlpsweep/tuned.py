@@ -22,7 +22,7 @@ class Model:
     output_activation: str
     weights: list[NDArray[Any]]  # For each layer, outputs x inputs.
     biases: list[NDArray[Any]]
-    inputs: pd.DataFrame  # A row for each of the net's: column, level, fill, centre and spread.
+    inputs: pd.DataFrame  # A row for each of the net's, as in /model/inputs.
     outputs: pd.DataFrame
 
 

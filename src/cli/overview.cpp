@@ -195,7 +195,20 @@ std::string list_text(Lines lines, std::span<const size_t> varying, const Measur
   return heading + align(rows);
 }
 
-std::string dataset_text(const Dataset& dataset, const Lines& lines) {
+// The file's name. Beside a namesake, its path and the flags that it was read with.
+std::string title_of(const Dataset& dataset, const std::vector<Dataset>& all) {
+  const auto name = [](const Dataset& one) {
+    return std::filesystem::path(one.path).filename().string();
+  };
+  if (std::ranges::count(all, name(dataset), name) == 1) return name(dataset);
+  std::string title = dataset.path;
+  reader_settings([&](const Setting& setting, auto member) {
+    if (!(dataset.*member).empty()) title += fmt::format(" --{} {}", setting.name, dataset.*member);
+  });
+  return title;
+}
+
+std::string dataset_text(const Dataset& dataset, const std::string& name, const Lines& lines) {
   const Task task = dataset.task == name_of(Task::classify) ? Task::classify : Task::regress;
   const std::vector<size_t> varying = varying_settings(lines);
   std::vector<size_t> others = varying;
@@ -209,9 +222,8 @@ std::string dataset_text(const Dataset& dataset, const Lines& lines) {
     runs += line->summary->runs;
   }
 
-  std::string text =
-      fmt::format("{}: {} of {}\n", std::filesystem::path(dataset.path).filename().string(),
-                  counted(runs, "run"), counted(std::ssize(lines), "config"));
+  std::string text = fmt::format("{}: {} of {}\n", name, counted(runs, "run"),
+                                 counted(std::ssize(lines), "config"));
   Lines listed;
   for (const auto& [title, panel] : panels) {
     const Measure measure(panel, task);
@@ -252,8 +264,10 @@ std::string overview_text(const Overview& overview) {
   }
   std::vector<std::string> texts;
   texts.reserve(by_dataset.size());
-  for (const auto& [dataset, own] : by_dataset)
-    texts.push_back(dataset_text(catalog.datasets[dataset], own));
+  for (const auto& [dataset, own] : by_dataset) {
+    const Dataset& data = catalog.datasets[dataset];
+    texts.push_back(dataset_text(data, title_of(data, catalog.datasets), own));
+  }
   return texts.empty() ? "No unit has finished yet.\n" : fmt::format("{}", fmt::join(texts, "\n"));
 }
 

@@ -7,6 +7,7 @@
 #include "csv.hpp"
 #include "mlpsweep/base/text.hpp"
 #include "mlpsweep/data/stream.hpp"
+#include "mlpsweep/model/novelty.hpp"
 
 namespace mlpsweep::cli {
 namespace {
@@ -42,15 +43,6 @@ std::string header(const Model& model) {
   return fmt::format("{}", fmt::join(cells, ","));
 }
 
-void count_unseen(const Table& schema, const Table& block, std::vector<long long>& counts) {
-  for (size_t i = 0; i < counts.size(); ++i) {
-    const Column& column = schema.columns[i];
-    if (column.role != Role::input || column.levels.empty()) continue;
-    for (size_t row = 0; row < block.rows; ++row)
-      counts[i] += block.row(row)[static_cast<size_t>(column.slot)] < 0 ? 1 : 0;
-  }
-}
-
 Exit predict(Arguments& arguments, Caller& caller) {
   ReadOptions spelling;
   Problems problems;
@@ -68,9 +60,9 @@ Exit predict(Arguments& arguments, Caller& caller) {
     text += (std::ranges::count(split(text, ','), name) > 0 ? ",id_" : ",") + name;
   }
   text += '\n';
-  std::vector<long long> unseen(model.schema.columns.size());
+  Novelty novelty(model);
   while (const std::optional<RowBlock> block = rows.next()) {
-    count_unseen(model.schema, block->table, unseen);
+    novelty.add(block->table);
     const std::vector<double> values = predictor.predict(block->table);
     for (size_t row = 0; row < block->table.rows; ++row) {
       const auto outputs = std::span(values).subspan(row * labels.size(), labels.size());
@@ -86,13 +78,7 @@ Exit predict(Arguments& arguments, Caller& caller) {
     text.clear();
   }
   fmt::print("{}", text);
-  for (size_t i = 0; i < unseen.size(); ++i) {
-    if (unseen[i] == 0) continue;
-    caller.say(
-        fmt::format("Column \"{}\" has a label that training never saw in {}; it counts as none of "
-                    "the known ones.",
-                    model.schema.columns[i].name, counted(unseen[i], "row")));
-  }
+  for (const std::string& remark : novelty.remarks()) caller.say(remark);
   return Exit::done;
 }
 

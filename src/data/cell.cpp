@@ -67,9 +67,25 @@ double parse_plain(std::string_view text) {
   return is_valid ? value + 0.0 : no_value;  // The sum turns -0 into 0.
 }
 
+bool take_minus(std::string_view& text) {
+  return !take_prefix(text, {"+"}) && take_prefix(text, {"-", "\u2212"});
+}
+
+// A currency's sign from either end, or a percent sign from the back.
+std::string_view take_symbol(std::string_view& text) {
+  for (const std::string_view symbol : {"%", "$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"}) {
+    const bool leads = symbol != "%" && text.starts_with(symbol);
+    if (!leads && !text.ends_with(symbol)) continue;
+    text = strip(text.substr(leads ? symbol.size() : 0, text.size() - symbol.size()));
+    return symbol;
+  }
+  return {};
+}
+
 double parse_styled(std::string_view text, NumberStyle style) {
-  std::string plain;
-  if (!take_prefix(text, {"+"}) && take_prefix(text, {"-", "\u2212"})) plain = "-";
+  std::string plain = take_minus(text) ? "-" : "";
+  const std::string_view symbol = take_symbol(text);
+  if (!symbol.empty() && take_minus(text)) plain += '-';
   const std::string_view lead = take_while(text, is_digit);
   if (lead.empty() && !text.starts_with(style.decimal)) return no_value;
   plain += lead;
@@ -87,7 +103,8 @@ double parse_styled(std::string_view text, NumberStyle style) {
   } else if (text.starts_with('.')) {
     return no_value;
   }
-  return parse_plain(plain += text);
+  plain += text;
+  return parse_plain(symbol == "%" ? plain + "e-2" : plain);
 }
 
 std::string unicode_folded(std::string_view text) {
@@ -128,6 +145,11 @@ double parse_number(std::string_view text, NumberStyle style) {
   double value = parse_short(text, style.decimal);
   if (std::isnan(value) && style.decimal == '.') value = parse_plain(text);
   return std::isnan(value) ? parse_styled(text, style) : value;
+}
+
+std::string_view symbol_of(std::string_view number) {
+  take_minus(number);
+  return take_symbol(number);
 }
 
 bool is_number_in_any_style(std::string_view text) {
@@ -183,6 +205,10 @@ bool is_gap_among_numbers(std::string_view text) {
                                 "<na>", "\\n", ".", "..", "-", "--", "\u2013", "\u2014"});
 }
 
+bool is_clock_time(std::string_view text) {
+  return text.size() <= 11 && text.find(':') <= 2 && is_date_or_time(text);
+}
+
 bool is_date_or_time(std::string_view text) {
   if (text.size() > 48) return false;
   std::string shape = shape_of(text);
@@ -202,15 +228,11 @@ bool is_date_or_time(std::string_view text) {
 
 std::string_view unit_of(std::string_view text) {
   take_prefix(text, {"-"});
-  const std::string_view whole = text;
-  if (take_prefix(text, {"$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"})) {
-    return is_number_in_any_style(strip(text)) ? whole.substr(0, whole.size() - text.size()) : "";
-  }
   const std::string_view number =
       take_while(text, [](char c) { return is_digit(c) || c == '.' || c == ','; });
   text = strip(text);
   const bool is_unit = text.size() <= 6 && std::ranges::all_of(text, [](char c) {
-                         return is_letter(c) || is_wide(c) || c == '%' || c == '/' || c == '$';
+                         return is_letter(c) || is_wide(c) || c == '/';
                        });
   return is_unit && !number.ends_with('.') && is_number_in_any_style(number) ? text : "";
 }

@@ -19,8 +19,11 @@ struct NumberStyle {
   bool is_grouped = false;  // Thousands may be set apart: 1,234.5, 1.234,5, 1 234 or 1'234.
 };
 
-// Correctly rounded; NaN unless all of `text` is a number within the limit.
+// Correctly rounded; NaN unless all of `text` is a number within the limit. $5 is 5, 5% is 0.05.
 double parse_number(std::string_view text, NumberStyle style = {});
+
+// The sign of a currency or of percent that a number is written with, if any.
+std::string_view symbol_of(std::string_view number);
 
 bool is_number_in_any_style(std::string_view text);
 
@@ -48,8 +51,9 @@ class MissingCells {
 bool is_gap_among_numbers(std::string_view text);
 
 bool is_date_or_time(std::string_view text);
+bool is_clock_time(std::string_view text);  // With no date. A ratio such as 1:10 looks the same.
 
-// The "$" of "$1,200" or the "cm" of "1.2 cm"; empty if `text` is no number with a unit.
+// The "cm" of "1.2 cm"; empty if `text` is no number with a unit.
 std::string_view unit_of(std::string_view text);
 
 }  // namespace mlpsweep::data

@@ -37,7 +37,7 @@ class DelimitedRows : public TextRows {
     if (usual_width(records) == 0) refuse(file_->path(), 0, "holds no table");
     const size_t first_row = pass_heading(records, parse_header(options.header), expected);
     style_ = guess_number_style(std::span(records).subspan(first_row), separator_, options.decimal,
-                                file_->path(), file_->line());
+                                expected.marks, file_->path(), file_->line());
   }
 
   std::span<const std::string_view> next() override {
@@ -56,6 +56,8 @@ class DelimitedRows : public TextRows {
     }
     return {};
   }
+
+  std::string marks() const override { return {separator_, style_.decimal}; }
 
  private:
   void choose_separator(std::string_view option, const Expected& expected) {

@@ -95,12 +95,15 @@ Votes count_votes(std::span<const Record> records, size_t line) {
   return votes;
 }
 
-char guess_decimal(const Votes& votes, char separator, const std::string& path) {
+char guess_decimal(const Votes& votes, char separator, std::string_view familiar,
+                   const std::string& path) {
   if (votes.point > 0 && (separator == ',' || votes.point >= votes.comma)) return '.';
   if (votes.comma > 0) return ',';
-  if (votes.doubtful.empty() || separator == ',') return '.';
-  // Semicolons go with decimal commas, and other separators with points.
+  if (votes.doubtful.empty()) return '.';
   const char mark = votes.doubtful.find(',') == std::string_view::npos ? '.' : ',';
+  if (familiar == std::string{separator, mark}) return mark;
+  if (separator == ',') return '.';
+  // Semicolons go with decimal commas, and other separators with points.
   if ((separator == ';') == (mark == ',')) return mark;
   refuse(path, votes.doubtful_line,
          "the mark in {} may set apart decimals or thousands; give --decimal . or --decimal ,",
@@ -145,8 +148,8 @@ size_t usual_width(std::span<const Record> records) {
 }
 
 NumberStyle guess_number_style(std::span<const Record> records, char separator,
-                               std::string_view option, const std::string& path,
-                               size_t first_line) {
+                               std::string_view option, std::string_view familiar,
+                               const std::string& path, size_t first_line) {
   if (option == "." || option == "point") return {'.', true};
   if (option == "," || option == "comma") return {',', true};
   if (!option.empty())
@@ -154,7 +157,7 @@ NumberStyle guess_number_style(std::span<const Record> records, char separator,
   const Votes votes = count_votes(records, first_line);
   // With no mark seen, a later 1,234 could be either, and must not pass for thousands.
   const bool has_marks = votes.point + votes.comma > 0 || !votes.doubtful.empty();
-  return {guess_decimal(votes, separator, path), has_marks};
+  return {guess_decimal(votes, separator, familiar, path), has_marks};
 }
 
 }  // namespace mlpsweep::data

@@ -3,12 +3,39 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace mlpsweep {
 namespace {
 
+constexpr size_t most_ranked_rows = 2000;
+constexpr double outlier_spread = 3;  // Times that of the clipped values.
+
+struct Fences {
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
+};
+
+// Tukey's outer fences: three interquartile ranges past the quartiles.
+Fences fences_of(const Table& table, std::span<const std::uint32_t> rows, std::int64_t slot) {
+  std::vector<double> values;
+  for (size_t i = 0; i < rows.size(); i += 1 + rows.size() / most_ranked_rows) {
+    if (const double value = table.row(rows[i])[slot]; !std::isnan(value)) values.push_back(value);
+  }
+  if (values.empty()) return {};
+  const auto ranked = [&](size_t rank) {
+    std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
+    return values[rank];
+  };
+  const double lower = ranked(values.size() / 4);
+  const double upper = ranked(values.size() - 1 - values.size() / 4);
+  const double reach = 3 * (upper - lower);
+  return reach > 0 ? Fences{lower - reach, upper + reach} : Fences{};
+}
+
 // Of the values that one slot holds in some rows, the missing ones apart.
 struct Statistics {
+  Fences fences;  // The others are of values that were moved inside these.
   double count = 0;
   double mean = 0;
   double squares = 0;  // Of the distances from the mean.
@@ -18,16 +45,21 @@ struct Statistics {
 };
 
 // Two passes, since a sum of raw squares cancels when the mean dwarfs the spread.
-std::vector<Statistics> gather(const Table& table, std::span<const std::uint32_t> rows) {
+std::vector<Statistics> gather(const Table& table, std::span<const std::uint32_t> rows,
+                               Scale scale) {
   std::vector<Statistics> slots(table.width);
   for (const Column& column : table.columns) {
-    if (column.slot >= 0) slots[column.slot].level_counts.resize(column.levels.size());
+    if (column.slot < 0) continue;
+    slots[column.slot].level_counts.resize(column.levels.size());
+    if (scale == Scale::clipped && column.role == Role::input && column.kind == Kind::number)
+      slots[column.slot].fences = fences_of(table, rows, column.slot);
   }
   const auto for_each_value = [&](auto action) {
     for (const std::uint32_t row : rows) {
       const std::span<const double> values = table.row(row);
       for (size_t slot = 0; slot < values.size(); ++slot) {
-        if (!std::isnan(values[slot])) action(slots[slot], values[slot]);
+        const auto [low, high] = slots[slot].fences;
+        if (!std::isnan(values[slot])) action(slots[slot], std::clamp(values[slot], low, high));
       }
     }
   };
@@ -46,7 +78,8 @@ std::vector<Statistics> gather(const Table& table, std::span<const std::uint32_t
 }
 
 Feature number_feature(std::int32_t slot, const Statistics& seen, Scale scale) {
-  Feature feature{.slot = slot, .fill = seen.mean};
+  Feature feature{
+      .slot = slot, .fill = seen.mean, .low = seen.fences.low, .high = seen.fences.high};
   if (scale == Scale::none) return feature;
   feature.centre = seen.mean;
   if (!(seen.low < seen.high)) return feature;
@@ -58,9 +91,10 @@ Feature number_feature(std::int32_t slot, const Statistics& seen, Scale scale) {
 }
 
 // Standard scaling only centres these: at unit variance a rare level would dwarf every other input.
-Feature level_feature(std::int32_t slot, std::int32_t level, double share, Scale scale) {
-  Feature feature{.slot = slot, .level = level, .fill = share};
-  if (scale == Scale::standard) feature.centre = share;
+Feature level_feature(std::int32_t slot, std::int32_t level, double share, double fill,
+                      Scale scale) {
+  Feature feature{.slot = slot, .level = level, .fill = fill};
+  if (scale == Scale::standard || scale == Scale::clipped) feature.centre = share;
   if (scale == Scale::minmax) feature.centre = feature.spread = 0.5;
   return feature;
 }
@@ -68,26 +102,39 @@ Feature level_feature(std::int32_t slot, std::int32_t level, double share, Scale
 }  // namespace
 
 Encoding fit_encoding(const Table& table, std::span<const std::uint32_t> rows, Scale scale) {
-  const std::vector<Statistics> slots = gather(table, rows);
+  const std::vector<Statistics> slots = gather(table, rows, scale);
   Encoding encoding;
   for (const Column& column : table.columns) {
     const bool is_target = column.role == Role::target;
     if (!is_target && column.role != Role::input) continue;
     const auto slot = static_cast<std::int32_t>(column.slot);
     const Statistics& seen = slots[slot];
-    if (!is_target && !(seen.low < seen.high)) continue;
+    // A lone label is a tick, and a blank the want of one.
+    const bool is_tick = column.levels.size() == 1;
+    const auto counted = is_tick ? static_cast<double>(rows.size()) : seen.count;
+    if (!is_target && !(seen.low < seen.high) && seen.count == counted) continue;
     std::vector<Feature>& features = is_target ? encoding.outputs : encoding.inputs;
     if (column.kind == Kind::number) features.push_back(number_feature(slot, seen, scale));
     for (std::int32_t level = 0; level < std::ssize(column.levels); ++level) {
       if (is_target) {
         features.push_back({.slot = slot, .level = level});
       } else if (seen.level_counts[level] > 0) {
-        features.push_back(
-            level_feature(slot, level, seen.level_counts[level] / seen.count, scale));
+        const double share = seen.level_counts[level] / counted;
+        features.push_back(level_feature(slot, level, share, is_tick ? 0 : share, scale));
       }
     }
   }
   return encoding;
+}
+
+bool has_outliers(const Table& table) {
+  std::vector<std::uint32_t> rows(table.rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  return !std::ranges::equal(
+      gather(table, rows, Scale::standard), gather(table, rows, Scale::clipped),
+      [](const Statistics& whole, const Statistics& clipped) {
+        return whole.squares <= std::pow(outlier_spread, 2) * clipped.squares;
+      });
 }
 
 template <class T>
@@ -98,7 +145,8 @@ void encode(const Table& table, std::span<const std::uint32_t> rows,
     T* out = result[i];
     for (const Feature& feature : features) {
       const double value = values[feature.slot];
-      const double raw = feature.level < 0 ? value : static_cast<double>(value == feature.level);
+      const double raw = feature.level < 0 ? std::clamp(value, feature.low, feature.high)
+                                           : static_cast<double>(value == feature.level);
       *out++ = static_cast<T>(((std::isnan(value) ? feature.fill : raw) - feature.centre) /
                               feature.spread);
     }

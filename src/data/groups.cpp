@@ -12,6 +12,8 @@ namespace {
 constexpr double least_copied_share = 0.02;
 constexpr size_t least_distinct_rows = 20;
 constexpr double most_chance_pairs = 0.01;
+constexpr double heavily_copied_share = 0.1;
+constexpr double most_chance_share = 0.05;  // Of the repeats, in a heavily copied table.
 constexpr size_t most_sampled_rows = 1000;
 
 // For each row, the first row that equals it. An open-addressed table, as there may be millions.
@@ -59,7 +61,10 @@ size_t count_copies(const Table& table) {
   if (static_cast<double>(copies) < least_copied_share * rows ||
       distinct.size() < least_distinct_rows)
     return 0;
-  return chance_of_a_match(table, distinct) * rows * rows / 2 < most_chance_pairs ? copies : 0;
+  const double chance_pairs = chance_of_a_match(table, distinct) * rows * rows / 2;
+  const auto repeats = static_cast<double>(copies);
+  const bool is_heavy = repeats >= heavily_copied_share * rows;
+  return chance_pairs < (is_heavy ? most_chance_share * repeats : most_chance_pairs) ? copies : 0;
 }
 
 std::vector<std::uint32_t> group_numbers(const Table& table) {

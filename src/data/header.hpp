@@ -15,6 +15,7 @@ namespace mlpsweep::data {
 struct Expected {
   std::unordered_set<std::string> names;
   std::unordered_set<std::string> labels;
+  std::string marks;  // Those of a file like it, as in Table.
 };
 
 // Where a table starts among a file's first records.

@@ -12,32 +12,55 @@ namespace {
 
 constexpr size_t screened_rows = 10'000;
 constexpr size_t most_guessed_levels = 250;
+constexpr size_t most_slots = 12;  // Times of day, or ratios, that recur as labels.
 constexpr size_t fewest_groups = 5;
 constexpr size_t fewest_unnamed_groups = 10;
 
 // What a column's name suggests. It only changes how much evidence the values must give.
 enum class Hint { nothing, quantity, date, code, individual, row_names };
 
+bool is(std::string_view word, std::initializer_list<std::string_view> list) {
+  return std::ranges::find(list, word) != list.end();
+}
+
+bool names_individual(std::string_view word) {
+  return is(word, {"subject", "subj", "patient", "participant", "sample", "specimen", "person",
+                   "individual", "animal", "mouse", "donor", "speaker", "user", "customer"});
+}
+
+// "patientid" and "PID", but not "lipid" or "bid".
+bool is_run_together_id(std::string_view word) {
+  if (!word.ends_with("id")) return false;
+  word.remove_suffix(2);
+  return names_individual(word) ||
+         is(word, {"p", "s", "r", "e", "i", "pt", "pat", "sub", "usubj", "cust", "case", "client",
+                   "member", "student", "employee", "respondent", "record"});
+}
+
+// What experiments vary in even steps, and repeat.
+bool names_quantity(std::string_view word) {
+  return is(word, {"year", "month", "week", "day", "hour", "time", "age", "dose", "temperature",
+                   "temp", "concentration", "depth", "distance"});
+}
+
 Hint hint_of(const Sheet& sheet, size_t column) {
   const std::string& name = sheet.columns[column].name;
   const std::vector<std::string> words = words_in_name(name);
   if (words.empty()) return Hint::nothing;
-  const auto is = [](const std::string& word, std::initializer_list<std::string_view> list) {
-    return std::ranges::find(list, word) != list.end();
-  };
   if (words[0] == "unnamed" && (column == 0 || name.starts_with("Unnamed: 0"))) {
     return Hint::row_names;
   }
-  if (is(words.back(), {"date", "timestamp", "datetime"}) || words[0] == "date") return Hint::date;
-  if (words.size() == 1 && is(words[0], {"year", "age", "dose"})) return Hint::quantity;
+  if (is(words.back(), {"date", "timestamp", "datetime"}) || words[0] == "date") {
+    return words.size() > 1 && words.end()[-2] == "to" ? Hint::nothing : Hint::date;
+  }
   const bool is_id = is(words.back(), {"id", "uid", "uuid", "identifier"}) || words[0] == "id";
   const bool is_number = is(words.back(), {"no", "nr", "num", "number", "code", "key", "name"});
-  if (is(words[0], {"subject", "subj", "patient", "participant", "sample", "specimen", "person",
-                    "individual", "animal", "mouse", "donor", "speaker", "user", "customer"}) &&
+  if (names_quantity(words[0]) && !is_id) return Hint::quantity;
+  if (names_individual(words[0]) &&
       (is_id || is_number || (words.size() == 1 && !is_digit(name.back())))) {
     return Hint::individual;
   }
-  if (words.size() == 1 && is_id) return Hint::individual;
+  if (words.size() == 1 && (is_id || is_run_together_id(words[0]))) return Hint::individual;
   const bool is_counter = is(words[0], {"index", "idx", "row", "rownames", "serial", "record"}) &&
                           (words.size() == 1 || is_number) && !is_digit(name.back());
   return is_id || is_counter ? Hint::code : Hint::nothing;
@@ -160,8 +183,10 @@ bool holds_replicates(const Pattern& pattern, bool is_first, const Census& censu
   if (!pattern.mostly_repeats() || pattern.distinct < fewest_unnamed_groups) return false;
   const bool has_equal_sizes = pattern.has_equal_sizes();
   if (!pattern.fixes_answer) {
+    const bool starts_a_count = census.low <= 1 || census.low >= 10'000 || census.low == 101 ||
+                                census.low == 1000 || census.low == 1001;
     return pattern.is_in_runs() && has_equal_sizes && pattern.has_many_small() &&
-           pattern.is_dense() && census.low <= 1;
+           pattern.is_dense() && starts_a_count;
   }
   if (pattern.is_in_runs() && (has_equal_sizes || pattern.has_many_small())) return true;
   const bool has_scattered_classes = answers.are_classes && pattern.distinct >= 20 &&
@@ -195,12 +220,17 @@ bool is_code(std::string_view text) {
   return std::ranges::any_of(text, is_digit) && std::ranges::count(text, ' ') <= 1;
 }
 
-bool names_part(std::string_view text) {
-  const std::string word = folded(text);
-  return word.starts_with("train") || word.starts_with("val") || word.starts_with("test");
-}
+bool names_part(std::string_view text) { return part_named(text).has_value(); }
 
 }  // namespace
+
+std::optional<int> part_named(std::string_view text) {
+  const std::string word = folded(text);
+  if (is(word, {"train", "training"})) return 0;
+  if (is(word, {"validation", "valid", "val", "dev"})) return 1;
+  if (is(word, {"test", "testing"})) return 2;
+  return std::nullopt;
+}
 
 Verdict judge_numbers(const Sheet& sheet, size_t column, const Census& census, Answers answers) {
   const Hint hint = hint_of(sheet, column);
@@ -221,9 +251,11 @@ Verdict judge_numbers(const Sheet& sheet, size_t column, const Census& census, A
 Verdict judge_labels(const Sheet& sheet, size_t column, size_t levels, Answers answers) {
   const SheetColumn& cells = sheet.columns[column];
   const Hint hint = hint_of(sheet, column);
-  if (share_of_words(cells, is_date_or_time) > 0.7) return left_out("dates or times");
+  const bool are_slots = levels <= most_slots && 5 * levels <= sheet.rows() &&
+                         share_of_words(cells, is_clock_time) == 1;
+  if (!are_slots && share_of_words(cells, is_date_or_time) > 0.7) return left_out("dates or times");
   if (hint == Hint::row_names) return left_out("row names");
-  if (levels <= 3 && share_of_words(cells, names_part) == 1) {
+  if (levels <= 3 && levels > 1 && share_of_words(cells, names_part) == 1) {
     return left_out("it names parts; see --split column:NAME");
   }
   if (levels < fewest_groups) return {};
@@ -250,15 +282,16 @@ Verdict judge_labels(const Sheet& sheet, size_t column, size_t levels, Answers a
 }
 
 bool mirrors(const Sheet& sheet, size_t column, Answers answers) {
-  std::unordered_map<double, double> answer_of;
-  std::unordered_map<double, double> value_of;
+  // By their bits, so that a blank is a value too.
+  std::unordered_map<std::uint64_t, double> answer_of;
+  std::unordered_map<double, std::uint64_t> value_of;
   for (size_t row = 0; row < sheet.rows(); ++row) {
-    const double value = sheet.at(row, column);
+    const std::uint64_t value = bits_of(sheet.at(row, column));
     const double answer = answers.values[row];
     const bool agrees = answers.are_classes
                             ? answer_of.try_emplace(value, answer).first->second == answer &&
                                   value_of.try_emplace(answer, value).first->second == value
-                            : value == answer;
+                            : value == bits_of(answer);
     if (!agrees) return false;
   }
   return true;

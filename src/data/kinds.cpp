@@ -83,6 +83,16 @@ size_t number_by_hash(Sheet& sheet, size_t column) {
 // In labels this short, case may be the meaning: the genotypes AA, Aa and aa.
 bool case_may_matter(const Label& label) { return label.key.size() <= 2 && label.key != "no"; }
 
+// The initials of yes and no, true and false, or male and female mean the same in either case.
+bool are_initials(const std::vector<Label>& all) {
+  const auto are_all = [&](std::string_view one, std::string_view other) {
+    const auto ones = std::ranges::count(all, one, &Label::key);
+    const auto others = std::ranges::count(all, other, &Label::key);
+    return ones > 0 && others > 0 && ones + others == std::ssize(all);
+  };
+  return are_all("y", "n") || are_all("t", "f") || are_all("m", "f");
+}
+
 }  // namespace
 
 Kind guess_kind(const Sheet& sheet, size_t index, const Census& census) {
@@ -119,6 +129,15 @@ std::string stray_word(std::string_view column, std::string_view text) {
 
 void make_numbers(Sheet& sheet, size_t index) {
   const SheetColumn& column = sheet.columns[index];
+  // Beside 5%, a plain 5 may be either 5 or 0.05.
+  const bool is_percent = column.first_with_symbol.text.ends_with('%');
+  const Spelling& odd =
+      is_percent && column.first_plain.line > 0 ? column.first_plain : column.other_symbol;
+  if (odd.line > 0) {
+    refuse(sheet.path, odd.line,
+           "column {} holds both {} and {}; write its numbers in one unit, or give --ignore",
+           in_quotes(column.name), in_quotes(column.first_with_symbol.text), in_quotes(odd.text));
+  }
   for (size_t row = 0; row < sheet.rows() && !column.words.empty(); ++row) {
     double& cell = sheet.at(row, index);
     if (is_stray(column, cell)) {
@@ -136,9 +155,12 @@ void make_numbers(Sheet& sheet, size_t index) {
 Categories make_categories(Sheet& sheet, size_t column, bool keep_case) {
   std::vector<Label> labels = distinct_labels(sheet, column);
   if (labels.empty()) return {.count = number_by_hash(sheet, column)};
+  const auto is_doubtful = [sure = are_initials(labels)](const Label& label) {
+    return !sure && case_may_matter(label);
+  };
   // Within a label, its commonest spelling comes first and names it.
   std::ranges::sort(labels, {}, [&](const Label& label) {
-    const bool stays_apart = keep_case || case_may_matter(label);
+    const bool stays_apart = keep_case || is_doubtful(label);
     return std::tuple(label.order(), stays_apart ? 0 : ~label.count, std::string_view(label.text));
   });
   Categories result;
@@ -146,12 +168,12 @@ Categories make_categories(Sheet& sheet, size_t column, bool keep_case) {
   for (size_t i = 0; i < labels.size(); ++i) {
     const Label& label = labels[i];
     const bool is_alike = !keep_case && i > 0 && label.order() == labels[i - 1].order();
-    if (is_alike && !case_may_matter(label)) {
+    if (is_alike && !is_doubtful(label)) {
       result.note = "labels that differ only in case or spacing are joined";
     } else {
       result.labels.push_back(label.text);
     }
-    if (is_alike && case_may_matter(label)) {
+    if (is_alike && is_doubtful(label)) {
       result.doubt = fmt::format(
           "column {} holds both {} and {}; spell them alike, or give --categorical to keep them "
           "apart",
@@ -188,6 +210,20 @@ void require_no_units(const Sheet& sheet, size_t index, const Census& census) {
          "column {} holds numbers written like {}; write them with no unit and the file's decimal "
          "mark, or give --ignore or --categorical",
          in_quotes(column.name), in_quotes(first->text));
+}
+
+std::optional<double> missing_code(const Sheet& sheet, size_t column, const Census& census) {
+  for (const double end : {census.low, census.high}) {
+    const std::string digits = number_label(std::abs(end));
+    if (digits.size() < (end < 0 ? 2 : 3) || digits.find_first_not_of('9') != digits.npos) continue;
+    Census rest;
+    for (const double value : sheet.column(column)) {
+      if (value != end) rest.add(value);
+    }
+    const double gap = std::max(rest.low - end, end - rest.high);
+    if (rest.low < rest.high && gap > 3 * (rest.high - rest.low)) return end;
+  }
+  return std::nullopt;
 }
 
 std::string number_label(double number) { return fmt::format("{}", number); }

@@ -33,7 +33,7 @@ Table understand(Sheet& sheet, const Requests& requests, const ReadOptions& opti
   if (sheet.rows() < 2) {
     refuse(sheet.path, 0, "holds {} of data", sheet.rows() == 0 ? "no rows" : "only one row");
   }
-  Table table{.path = sheet.path, .has_header = sheet.has_header};
+  Table table{.path = sheet.path, .has_header = sheet.has_header, .missing_cells = options.missing};
   for (const SheetColumn& column : sheet.columns) table.columns.push_back({.name = column.name});
   settle_targets(sheet, requests, table);
   settle_roles(sheet, requests, table);
@@ -79,8 +79,10 @@ Table read_text(const std::string& path, const ReadOptions& options) {
   if (const auto lines = static_cast<long long>(rows->passed_lines()); lines > 0) {
     passed.push_back(counted(lines, "line") + " of titles or notes");
   }
-  if (totals > 0) passed.push_back(counted(static_cast<long long>(totals), "row") + " of totals");
+  if (totals > 0)
+    passed.push_back(counted(static_cast<long long>(totals), "row") + " of totals or statistics");
   if (!passed.empty()) table.note = fmt::format("passed over {}", fmt::join(passed, " and "));
+  table.marks = rows->marks();
   table.file_digest = rows->file().file_digest();
   return table;
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 #include <algorithm>
-#include <map>
 
 #include "identifiers.hpp"
 #include "kinds.hpp"
@@ -12,6 +11,9 @@
 
 namespace mlpsweep::data {
 namespace {
+
+// One value among blanks is a ticked box, if at least one row in so many is blank.
+constexpr size_t rows_to_a_blank = 20;
 
 // From 0, by first appearance. A row with no group is a group of its own.
 size_t number_groups(Sheet& sheet, size_t column) {
@@ -28,17 +30,13 @@ size_t number_groups(Sheet& sheet, size_t column) {
 }
 
 void number_parts(Sheet& sheet, size_t index) {
-  const std::map<std::string, double> parts{{"train", 0}, {"training", 0}, {"validation", 1},
-                                            {"valid", 1}, {"val", 1},      {"dev", 1},
-                                            {"test", 2},  {"testing", 2}};
   const SheetColumn& column = sheet.columns[index];
   for (size_t row = 0; row < sheet.rows(); ++row) {
     double& cell = sheet.at(row, index);
     const auto word = column.words.find(bits_of(cell));
     const bool is_known = word != column.words.end();
-    const auto part = is_known ? parts.find(folded(word->second.text)) : parts.end();
-    if (part != parts.end()) {
-      cell = part->second;
+    if (const auto part = is_known ? part_named(word->second.text) : std::nullopt) {
+      cell = *part;
     } else if (sheet.first_line() == 0 && (cell == 0 || cell == 1 || cell == 2)) {
       continue;  // HDF5 has no words.
     } else {
@@ -85,21 +83,27 @@ class RoleFinder {
     const std::optional<Kind> asked = requests_.columns[index].kind;
     Column& column = table_.columns[index];
     column.kind = asked ? *asked : guess_kind(sheet_, index, census);
-    size_t filled = census.numbers;
-    size_t levels = 0;
+    const size_t filled = census.numbers + (column.kind == Kind::category ? census.words : 0);
+    column.missing = static_cast<std::int64_t>(sheet_.rows() - filled);
+    const bool may_be_ticks = rows_to_a_blank * (sheet_.rows() - filled) >= sheet_.rows();
+    size_t levels = 2;
     Verdict verdict;
     if (column.kind == Kind::number) {
       make_numbers(sheet_, index);
-      levels = census.low < census.high ? 2 : 1;
-      if (!asked && levels > 1) verdict = judge_numbers(sheet_, index, census, answers_);
+      if (census.low == census.high) {
+        column.kind = Kind::category;
+        judge_categories(index, true, levels);
+      } else if (!asked && filled > 0) {
+        verdict = judge_numbers(sheet_, index, census, answers_);
+        if (const auto code = missing_code(sheet_, index, census))
+          column.note = fmt::format("if {0} means no value, give --missing {0}", *code);
+      }
     } else {
-      filled += census.words;
       if (!asked) require_no_units(sheet_, index, census);
       verdict = judge_categories(index, asked.has_value(), levels);
     }
-    column.missing = static_cast<std::int64_t>(sheet_.rows() - filled);
     if (filled == 0) return {Role::left_out, "no values"};
-    if (levels == 1) return {Role::left_out, "constant"};
+    if (levels == 1 && !may_be_ticks) return {Role::left_out, "constant"};
     if (asked || verdict.role != Role::input || !mirrors(sheet_, index, answers_)) return verdict;
     return judge_mirror(index);
   }

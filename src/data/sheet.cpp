@@ -15,6 +15,15 @@ namespace {
 constexpr size_t block_cells = size_t{1} << 19;
 constexpr size_t bytes_per_spelling = 96;  // A node of the map, apart from its text.
 
+void note_symbol(std::string_view text, double number, size_t line, SheetColumn& column) {
+  const std::string_view symbol = symbol_of(text);
+  Spelling& first = symbol.empty() ? column.first_plain : column.first_with_symbol;
+  if (first.line == 0 && number != 0) first = {std::string(text), line};
+  if (!symbol.empty() && column.other_symbol.line == 0 && first.line != 0 &&
+      symbol != symbol_of(first.text))
+    column.other_symbol = {std::string(text), line};
+}
+
 }  // namespace
 
 void Census::add(double cell) {
@@ -65,6 +74,10 @@ double Sheet::read_cell(std::string_view text, SheetColumn& column, const TextRo
   };
   if (const double number = parse_number(text, source.style()); !std::isnan(number)) {
     if (missing.has(number)) return no_value;
+    if (!is_digit(text.back()) || !is_digit(text[text.front() == '-' ? 1 : 0]) ||
+        column.first_plain.line == 0) {
+      note_symbol(text, number, source.line(), column);
+    }
     if (column.keeps_numbers) remember(column.numbers, bits_of(number));
     return number;
   }

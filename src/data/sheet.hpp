@@ -35,6 +35,10 @@ struct SheetColumn {
   bool keeps_numbers = false;  // Class labels are shown as they were written: 01, not 1.
   Spellings words;             // The first of them, up to one more than a category may have.
   Spellings numbers;
+  // The first number that has no symbol, that has one, and that has another. 0 needs none.
+  Spelling first_plain;
+  Spelling first_with_symbol;
+  Spelling other_symbol;
 };
 
 // What a column's cells are.

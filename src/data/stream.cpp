@@ -26,7 +26,7 @@ struct Input {
 };
 
 Expected expected_of(const Table& table) {
-  Expected expected;
+  Expected expected{.marks = table.marks};
   for (const Column& column : table.columns) {
     if (column.role != Role::input) continue;
     if (table.has_header) expected.names.insert(folded(column.name));
@@ -170,7 +170,8 @@ struct RowStream::State {
 
 RowStream::RowStream(const std::string& path, const Table& trained_on, const ReadOptions& options,
                      const std::string& id_column)
-    : state_(new State{trained_on, MissingCells(options.missing)}) {
+    : state_(new State{trained_on, MissingCells(options.missing.empty() ? trained_on.missing_cells
+                                                                        : options.missing)}) {
   State& state = *state_;
   if (holds_matrices(path)) {
     state.matrices.emplace(path);

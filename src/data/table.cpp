@@ -54,6 +54,7 @@ std::string meaning(const Column& column) {
   if (column.role == Role::part) return "names each row's part";
   const std::string_view role = name_of(column.role);
   if (column.kind == Kind::number) return fmt::format("{}, number", role);
+  if (column.role == Role::input && column.levels.size() == 1) return "input, ticked or blank";
   if (column.role == Role::input) return fmt::format("input, {} categories", column.levels.size());
   std::vector<std::string> labels;
   for (size_t i = 0; i < std::min(most_labels, column.levels.size()); ++i) {
@@ -71,7 +72,7 @@ std::string headline(const Table& table) {
                   table.task == Task::classify ? fmt::format("{} classes", with_commas(outputs))
                                                : "regression on " + counted(outputs, "target"));
   if (table.dropped_rows > 0) {
-    text += fmt::format("; dropped {} with no target",
+    text += fmt::format("; dropped {} with no target (blank, NA or the like)",
                         counted(static_cast<long long>(table.dropped_rows), "row"));
   }
   if (table.copies > 0) {
@@ -134,7 +135,7 @@ std::string describe(const Table& table) {
     const Column& column = table.columns[runs[i].first];
     text += fmt::format("  {:>{}}  {:<{}}{}", numbers[i], number_width, titles[i], title_width,
                         meaning(column));
-    if (runs[i].missing > 0 && column.role == Role::input) {
+    if (runs[i].missing > 0 && column.role == Role::input && column.levels.size() != 1) {
       text += fmt::format(", {} missing", with_commas(runs[i].missing));
     }
     text += column.note.empty() ? "\n" : fmt::format(" ({})\n", column.note);

@@ -56,6 +56,7 @@ std::string doubt_about(const Sheet& sheet, size_t last, const Census& census) {
   const std::string& name = sheet.columns[last].name;
   if (names_target(name) || folded(name) == "y") return {};
   if (last > 1 && counts_rows(sheet, last)) return "it is a row number";
+  if (2 * (census.words + census.numbers) < sheet.rows()) return "most of its cells are empty";
   const bool is_text = census.words > census.numbers;
   const bool is_classes = looks_like_classes(sheet, last);
   for (size_t i = 0; i < last; ++i) {
@@ -141,6 +142,12 @@ Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Column&
   const bool is_classes =
       is_text || (requests.targets.size() == 1 && looks_like_classes(sheet, index));
   if (task.value_or(is_classes ? Task::classify : Task::regress) == Task::regress) {
+    if (const auto code = missing_code(sheet, index, census); code && !asked) {
+      refuse(sheet.path, 0,
+             "the target, column {0}, holds {1}, far from all its other values; give --missing {1} "
+             "if that means no value, or --numeric if it is one",
+             in_quotes(column.name), *code);
+    }
     return Task::regress;
   }
   const bool keep_case = asked || sheet.columns[index].declared == Declared::labels;

@@ -34,6 +34,8 @@ class TextRows {
   // One cell for each column, alive until the next call; none at the end of the file.
   virtual std::span<const std::string_view> next() = 0;
 
+  virtual std::string marks() const { return {}; }  // As in Table.
+
   const TextFile& file() const { return *file_; }
   const Heading& heading() const { return heading_; }
   NumberStyle style() const { return style_; }

@@ -1,12 +1,14 @@
 #include "totals.hpp"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 
 namespace mlpsweep::data {
 namespace {
 
 constexpr size_t fewest_summed = 3;
-constexpr size_t most_total_rows = 3;
+constexpr size_t most_closing_rows = 16;
 
 // The word that a row starts with, if no row above has it there.
 std::string own_label(const Sheet& sheet, size_t row) {
@@ -24,63 +26,112 @@ std::string own_label(const Sheet& sheet, size_t row) {
   return {};
 }
 
-struct Sum {
-  double total = 0;
+// Of a column's numbers so far.
+struct Tally {
   double count = 0;
+  double total = 0;
+  double squares = 0;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
   size_t nonzero = 0;
+
+  void add(double cell) {
+    if (std::isnan(cell)) return;
+    count += 1;
+    total += cell;
+    squares += cell * cell;
+    low = std::min(low, cell);
+    high = std::max(high, cell);
+    nonzero += cell != 0 ? 1 : 0;
+  }
+  double deviation() const {
+    return std::sqrt(std::max(0.0, squares - total * total / count) / (count - 1));
+  }
 };
 
-void add_row(const Sheet& sheet, size_t row, std::vector<Sum>& sums) {
-  for (size_t column = 0; column < sums.size(); ++column) {
-    const double cell = sheet.at(row, column);
-    if (std::isnan(cell)) continue;
-    sums[column].total += cell;
-    sums[column].count += 1;
-    sums[column].nonzero += cell != 0 ? 1 : 0;
+enum class Statistic { sum, mean, deviation, least, most, count, other };
+
+std::optional<Statistic> statistic_named(const std::string& label) {
+  using enum Statistic;
+  static const std::map<std::string, Statistic> known{
+      {"total", other},       {"totals", other},
+      {"grand total", other}, {"sum", other},
+      {"median", other},      {"variance", other},
+      {"mean", mean},         {"average", mean},
+      {"avg", mean},          {"sd", deviation},
+      {"std", deviation},     {"stdev", deviation},
+      {"std dev", deviation}, {"standard deviation", deviation},
+      {"min", least},         {"minimum", least},
+      {"max", most},          {"maximum", most},
+      {"count", count},       {"n", count}};
+  const auto found = known.find(label);
+  return found == known.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool agrees(double cell, Statistic statistic, const Tally& above) {
+  if (above.nonzero < fewest_summed) return false;
+  const auto is_near = [&](double value) {
+    return std::abs(cell - value) < 0.02 * std::abs(value) + 0.05 * above.deviation();
+  };
+  switch (statistic) {
+    case Statistic::mean:
+      return is_near(above.total / above.count);
+    case Statistic::deviation:
+      return is_near(above.deviation());
+    case Statistic::least:
+      return is_near(above.low);
+    case Statistic::most:
+      return is_near(above.high);
+    case Statistic::count:
+      return cell == above.count;
+    default:
+      return std::abs(cell - above.total) < 1e-4 * std::abs(above.total);
   }
 }
 
-bool is_total(const Sheet& sheet, size_t row, const std::vector<Sum>& sums) {
-  const std::string label = own_label(sheet, row);
-  if (label == "total" || label == "totals" || label == "grand total" || label == "sum") {
-    return true;
-  }
-  const bool is_mean = label == "mean" || label == "average" || label == "avg";
+size_t count_numbers(const Sheet& sheet, size_t row) {
   size_t numbers = 0;
+  for (size_t i = 0; i < sheet.columns.size(); ++i) numbers += std::isnan(sheet.at(row, i)) ? 0 : 1;
+  return numbers;
+}
+
+// "Max" may be a person and "SD" a state, so most labels must be borne out by the row's numbers.
+bool sums_up(const Sheet& sheet, size_t row, const std::vector<Tally>& above) {
+  const std::optional<Statistic> named = statistic_named(own_label(sheet, row));
+  if (named == Statistic::other) return true;
   size_t matches = 0;
-  for (size_t column = 0; column < sums.size(); ++column) {
-    const double cell = sheet.at(row, column);
-    if (std::isnan(cell)) continue;
-    const Sum& sum = sums[column];
-    const double expected = is_mean ? sum.total / sum.count : sum.total;
-    const double rounding = (is_mean ? 2e-2 : 1e-4) * std::abs(expected);
-    ++numbers;
-    matches += sum.nonzero >= fewest_summed && std::abs(cell - expected) < rounding ? 1 : 0;
+  for (size_t i = 0; i < above.size(); ++i)
+    matches += agrees(sheet.at(row, i), named.value_or(Statistic::sum), above[i]) ? 1 : 0;
+  return matches >= (named ? 1 : 2) && 2 * matches > count_numbers(sheet, row);
+}
+
+// Rows of values after a total would make it a subtotal, or an odd row of the table.
+bool closes_table(const Sheet& sheet, size_t first, const std::vector<Tally>& above) {
+  if (!sums_up(sheet, first, above)) return false;
+  size_t sure = 1;
+  size_t others = 0;  // Such as "SEM".
+  for (size_t row = first + 1; row < sheet.rows(); ++row) {
+    if (count_numbers(sheet, row) == 0) continue;
+    const std::string label = own_label(sheet, row);
+    const bool is_sure = statistic_named(label) || sums_up(sheet, row, above);
+    if (!is_sure && label.empty()) return false;
+    ++(is_sure ? sure : others);
   }
-  return matches >= 2 && 2 * matches > numbers;
+  return others < sure;
 }
 
 }  // namespace
 
 size_t drop_totals(Sheet& sheet) {
-  std::vector<Sum> sums(sheet.columns.size());
+  std::vector<Tally> above(sheet.columns.size());
   const size_t rows = sheet.rows();
   for (size_t row = 0; row < rows; ++row) {
-    if (row >= fewest_summed && row + most_total_rows >= rows && is_total(sheet, row, sums)) {
-      // Rows of values after it would make it a subtotal, or an odd row of the table.
-      size_t end = row + 1;
-      const auto is_note = [&](size_t below) {
-        size_t numbers = 0;
-        for (size_t i = 0; i < sums.size(); ++i) numbers += std::isnan(sheet.at(below, i)) ? 0 : 1;
-        return numbers == 0;
-      };
-      while (end < rows && (is_total(sheet, end, sums) || is_note(end))) ++end;
-      if (end == rows) {
-        while (sheet.rows() > row) sheet.drop_last_row();
-        break;
-      }
+    if (row >= fewest_summed && row + most_closing_rows >= rows &&
+        closes_table(sheet, row, above)) {
+      while (sheet.rows() > row) sheet.drop_last_row();
+      break;
     }
-    add_row(sheet, row, sums);
+    for (size_t i = 0; i < above.size(); ++i) above[i].add(sheet.at(row, i));
   }
   return rows - sheet.rows();
 }

@@ -30,6 +30,8 @@ struct StoredFeature : Feature {
     field(Field{"level", "The label that makes the raw value 1 and not 0; empty for a number."},
           &F::label);
     field(Field{"fill", "The raw value of a missing cell."}, &F::fill);
+    field(Field{"low", "A lower number counts as this."}, &F::low);
+    field(Field{"high", "A higher number counts as this."}, &F::high);
     field(Field{"centre", "The net's value is (raw - centre) / spread."}, &F::centre);
     field(Field{"spread", "The net's value is (raw - centre) / spread."}, &F::spread);
   }
@@ -77,6 +79,8 @@ void write_model(const h5::Group& group, Model model) {
   group.set_attribute("activation", std::string(name_of(model.activation)));
   group.set_attribute("output_activation", std::string(name_of(model.output)));
   group.set_attribute<std::int8_t>("has_header", model.schema.has_header ? 1 : 0);
+  group.set_attribute("missing", model.schema.missing_cells);
+  group.set_attribute("marks", model.schema.marks);
   std::vector<StoredColumn> stored;
   for (const Column& column : model.schema.columns) stored.push_back({column});
   h5::write_table(group, "columns", stored);
@@ -111,6 +115,11 @@ Model read_model(const h5::Group& group) {
   Table& schema = model.schema;
   schema.task = parse_name<Task>(group.attribute<std::string>("task"));
   schema.has_header = group.attribute<std::int8_t>("has_header") != 0;
+  const auto text = [&](const std::string& name) {
+    return group.has_attribute(name) ? group.attribute<std::string>(name) : "";
+  };
+  schema.missing_cells = text("missing");
+  schema.marks = text("marks");
   const std::vector<StoredColumn> stored = h5::read_table<StoredColumn>(group, "columns");
   schema.columns.assign(stored.begin(), stored.end());
   const std::vector<Column*> columns = columns_by_slot(schema);

@@ -27,6 +27,7 @@ void suggest_for(const Table& table, Settings& settings) {
           rows < 2'000    ? "0.001, 0.01"
           : rows < 20'000 ? "0.0001, 0.001"
                           : "0.00001, 0.0001");
+  if (has_outliers(table)) suggest(settings, "scale", "clipped, standard");
   suggest(settings, "project", table.inputs() > std::max(2 * rows, least_projected_inputs));
 }
 
@@ -42,7 +43,7 @@ Config baseline(const Config& like) {
   return {.split = like.split,
           .stratify = like.stratify,
           .class_weights = like.class_weights,
-          .scale = Scale::standard,
+          .scale = like.scale == Scale::clipped ? like.scale : Scale::standard,
           .project = like.project,
           .output = "auto",
           .rate_exponent = 0,

@@ -134,3 +134,10 @@ def test_the_run_script_takes_a_job_file_and_an_output_and_passes_on_refusals(ml
     assert os.listdir(mlpsweep.folder) == ["mine.h5"]
     assert len(mlpsweep.table("mine.h5", "runs")) == 3 * 14 * 2
     assert "goes after -o" in run_script(mlpsweep, job, "--output", "x.h5", status=2).stderr
+
+
+def test_the_summary_tells_two_readings_of_one_file_apart(mlpsweep):
+    job = f"run --data {IRIS} --hidden 2 --epochs 1 --seeds 1 -o out.h5"
+    mlpsweep(job)
+    mlpsweep(f"{job} --ignore 1")
+    assert "iris.csv --ignore 1 --task classify: 1 run" in mlpsweep("summary out.h5").stdout

@@ -116,8 +116,51 @@ TEST_CASE("words among numbers are labels only if they are common") {
   CHECK(role_of("c", stray, {.ignore = "c"}) == "left_out");
   const Cell mostly = [](int i) { return i % 3 > 0 ? "<LOD" : fmt::format("{}", measured(i)); };
   CHECK_SAYS(refusal(sorted_by_class("c", mostly)), "\"<LOD\"");
-  CHECK_SAYS(refusal(sorted_by_class("c", [](int i) { return fmt::format("${}.50", i); })),
-             "t.csv:2: column \"c\" holds numbers written like \"$0.50\"");
+  CHECK_SAYS(refusal(sorted_by_class("c", [](int i) { return fmt::format("{}.5 kg", i); })),
+             "t.csv:2: column \"c\" holds numbers written like \"0.5 kg\"");
+}
+
+TEST_CASE("money and percentages are numbers, in one unit for a column") {
+  const auto values = [](const std::string& text) { return values_of(read(text)); };
+  CHECK(values("a,b,y\n\"$1,200.5\",44.4%,p\n-$3,0,q\n$-2,-5 %,p\n7,120%,q\n") ==
+        "1200.5 0.444 0|-3 0 1|-2 -0.05 0|7 1.2 1");
+  CHECK(values("a;y\n1.200,5 \u20ac;p\n3\u20ac;q\n2,5\u00a0\u20ac;p\n") == "1200.5 0|3 1|2.5 0");
+  CHECK_SAYS(refusal("a,y\n5%,p\n7,q\n9%,p\n"),
+             "t.csv:3: column \"a\" holds both \"5%\" and \"7\"");
+  CHECK_SAYS(refusal("a,y\n$5,p\n$7,q\n\u00a39,p\n"), "t.csv:4: column \"a\" holds both");
+}
+
+TEST_CASE("inputs that only resemble dates, parts or identifiers are kept") {
+  CHECK(role_of("c", cycle({"1:10", "1:20", "70:30"})) == "input");
+  CHECK(role_of("c", [](int i) { return fmt::format("10:{:02}", i % 60); }) == "left_out");
+  CHECK(role_of("c", cycle({"Valencia", "Valladolid"})) == "input");
+  CHECK(role_of("Sales to date", cycle({"40000.5", "45100.25"})) == "input");
+  CHECK(role_of("Sale date", cycle({"40000.5", "45100.25"})) == "left_out");
+  CHECK(role_of("Week", [](int i) { return number(1 + i / 3); }) == "input");
+  CHECK(role_of("lipid", [](int i) { return number(i % 9); }) == "input");
+  for (const char* name : {"patientid", "SUBJID", "PID"})
+    CHECK(role_of(name, [](int i) { return number(i % 9); }) == "group");
+}
+
+TEST_CASE("a code for no value is pointed out in an input, and asked about in a target") {
+  const Cell coded = [](int i) { return i % 10 == 3 ? "-999" : fmt::format("{}", measured(i)); };
+  CHECK_SAYS(describe(read(sorted_by_class("c", coded))), "give --missing -999");
+  CHECK_SAYS(refusal(with_target(coded, 40)), "give --missing -999");
+  CHECK(read(with_target(coded, 40), {.missing = "-999"}).rows == 36);
+  CHECK(read(with_target(coded, 40), {.numeric = "y"}).rows == 40);
+  CHECK(read(with_target([](int i) { return number(999 - 7 * i * i); })).rows == 12);
+}
+
+TEST_CASE("closing rows of statistics are passed over, and their namesakes are not") {
+  const std::string rows = "who,x,y\nAl,1.5,10\nBo,4.5,30\nCy,2,20\nDi,4,60\n";
+  for (const std::string footer :
+       {"Mean,3,30\nSD,1.47,21.6\nSEM,0.74,10.8\n", "Count,4,4\nTotal,12,120\n",
+        ",,\nMin,1.5,10\nMax,4.5,60\nMedian,3,25\n"}) {
+    CAPTURE(footer);
+    CHECK(values_of(read(rows + footer)) == values_of(read(rows)));
+  }
+  CHECK(read(rows + "Max,2.5,40\n").rows == 5);
+  CHECK(read(rows + "Max,2.5,40\nTotal,14.5,160\n").rows == 5);
 }
 
 TEST_CASE("spellings of one label are joined, unless case may be the meaning") {
@@ -125,6 +168,7 @@ TEST_CASE("spellings of one label are joined, unless case may be the meaning") {
       cycle({"Caf\u00e9 noir", "tea", "Caf\u00e9 noir", "CAFE\u0301  NOIR", "tea", "Tea\u00a0"});
   CHECK(read(with_target(spellings)).columns[1].levels ==
         std::vector<std::string>{"Caf\u00e9 noir", "tea"});
+  CHECK(read(with_target(cycle({"M", "f", "m", "F"}))).outputs() == 2);
   const std::string genotypes = with_target(cycle({"AA", "Aa", "aa"}));
   CHECK_SAYS(refusal(genotypes), "holds both \"Aa\" and \"aa\"");
   CHECK(read(genotypes, {.categorical = "y"}).outputs() == 3);
@@ -168,6 +212,8 @@ TEST_CASE("the last column is the target unless it looks like its neighbours") {
     CHECK(read(lines(header, 40, row), {.target = "3"}).inputs() == 2);
   }
   CHECK(read(lines("x1,x2,x3", 40, row), {.target = "2..3"}).outputs() == 2);
+  CHECK_SAYS(refusal(lines("x,notes", 12, cycle({"1.5,redo", "2,", "7,", "3,late", "4,"}))),
+             "cells are empty");
 }
 
 TEST_CASE("flags take names, else numbers and ranges") {

@@ -112,6 +112,37 @@ TEST_CASE("the encoding is fitted on the given rows alone") {
   CHECK(balanced_class_weights(table, Rows{0, 1, 3, 4}) == std::vector{2.0, 2.0 / 3});
 }
 
+TEST_CASE("clipping holds inputs within three interquartile ranges of the quartiles") {
+  const std::string text = "x,y\n1.5,1.5\n2,2\n3,3\n4,4.5\n1000,1000\n";
+  const Table table = read(text, {.target = "y"});
+  const Rows all{0, 1, 2, 3, 4};
+  const Encoding encoding = fit_encoding(table, all, Scale::clipped);
+  Matrix<double> inputs(5, 1);
+  encode(table, all, encoding.inputs, inputs.view());
+  // The quartiles are 2 and 4, so 1000 counts as 10.
+  CHECK(inputs[4][0] == doctest::Approx((10 - 4.1) / std::sqrt(47.2 / 5)));
+  CHECK(encoding.outputs[0].centre == doctest::Approx(202.2));
+  CHECK(has_outliers(table));
+  CHECK_FALSE(has_outliers(three_classes()));
+}
+
+TEST_CASE("a column of ticks and blanks is an input of 1 and 0") {
+  for (const std::string tick : {"Yes", "1"}) {
+    const Table table = read(fmt::format("box,y\n{0},a\n,a\n{0},b\n,b\n,b\n", tick));
+    const Rows all{0, 1, 2, 3, 4};
+    Matrix<double> inputs(5, 1);
+    encode(table, all, fit_encoding(table, all, Scale::none).inputs, inputs.view());
+    for (const std::uint32_t row : all) CHECK(inputs[row][0] == (row == 0 || row == 2 ? 1 : 0));
+  }
+}
+
+TEST_CASE("new rows keep training's codes for no value, and its mark where theirs is in doubt") {
+  CHECK(streamed("mass,colour\n-999,red\n", pets, {.missing = "-999,?"}) == "nan 2 nan");
+  const std::string commas = "w,n,y\n\"2,5\",7,a\n\"1,25\",3,b\n3,5,b\n";
+  CHECK(streamed("w,n\n\"2,706\",5\n", commas) == "2.706 5 nan");
+  CHECK(streamed("w,n\n\"2,706\",5\n", "w,n,y\n2.5,7,a\n1.25,3,b\n3,5,b\n") == "2706 5 nan");
+}
+
 TEST_CASE("new rows are matched by name, with unseen and missing values") {
   CHECK(streamed("Colour;extra;mass\nRED;x;2,5\npink;y;NA\n;;\n;z;1\n;;\n") ==
         "2.5 2 nan|nan -1 nan|nan nan nan|1 nan nan");

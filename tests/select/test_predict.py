@@ -19,6 +19,8 @@ def table():
         "size": np.where(random.random(200) < 0.05, np.nan, size),
         "colour": colour,
         "noise": random.normal(size=200),
+        "ringed": np.arange(200) % 3 == 0,
+        "seen": np.where(np.arange(200) % 4 == 0, "x", ""),
         "mass": 1000 + 100 * size + 50 * (colour == "red"),
         "kind": np.select([colour == "red", size > 0], LABELS[:2], LABELS[2]),
     })  # fmt: skip
@@ -38,15 +40,18 @@ def tune(mlpsweep, table, flags):
 def by_numpy(mlpsweep, table):
     manual = {}
     exec(next(code for code in blocks("docs/tune.md", "python") if "def predict" in code), manual)
-    return manual["predict"](mlpsweep.folder / "tuned.h5", table)
+    table.to_csv(mlpsweep.folder / "by-numpy.csv", index=False)
+    return manual["predict"](mlpsweep.folder / "tuned.h5", mlpsweep.folder / "by-numpy.csv")
 
 
 @pytest.mark.parametrize(
-    "flags", ["--target kind", "--target mass", "--target mass,noise --layers 2 --hidden 8"]
+    "flags",
+    ["--target kind", "--target mass --scale clipped", "--target mass,noise --layers 2 --hidden 8"],
 )
 def test_it_agrees_with_numpy_on_unseen_categories_and_missing_values(mlpsweep, table, flags):
     tune(mlpsweep, table, flags)
     table.loc[0, "colour"], table.loc[1, "colour"] = "mauve", np.nan
+    table.loc[2, "size"] = 50
     printed = predict(mlpsweep, table[table.columns[::-1]]).select_dtypes("number")
     np.testing.assert_allclose(printed, by_numpy(mlpsweep, table), rtol=1e-9, atol=1e-12)
 
@@ -71,6 +76,16 @@ def test_labels_come_back_as_typed_and_never_as_formulas(mlpsweep, table):
     table.assign(colour="mauve").to_csv(mlpsweep.folder / "mauve.csv", index=False)
     assert "never saw in 200 rows" in mlpsweep("predict tuned.h5 mauve.csv").stderr
     assert "colour" in predict(mlpsweep, table.drop(columns="colour"), status=2)
+
+
+def test_it_reads_as_training_did_and_says_what_is_unlike_training(mlpsweep, table):
+    coded = table.fillna({"size": -999})
+    tune(mlpsweep, coded, "--target kind --missing -999")
+    pd.testing.assert_frame_equal(predict(mlpsweep, coded), predict(mlpsweep, table))
+    assert predict(mlpsweep, table, status=0) == ""
+    said = predict(mlpsweep, table.assign(mass=1000 * table["mass"], size=np.nan), status=0)
+    assert '"mass" is far from its usual values in training in 200 rows' in said
+    assert '"size" is empty in every row' in said
 
 
 def test_the_net_survives_a_later_run_and_a_merge(mlpsweep, table):

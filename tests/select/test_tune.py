@@ -118,6 +118,22 @@ def test_replicates_do_not_pass_for_learning(mlpsweep):
     assert answer_of(mlpsweep, "t.csv --group none --ignore sample -o b.h5")["error"] < 0.05
 
 
+def test_one_wild_value_does_not_spoil_its_column(mlpsweep):
+    x = np.random.default_rng(0).normal(size=(300, 2))
+    labels = np.where(x[:, 0] > 0, "a", "b")
+    x[::50, 0] = 1e6
+    answer = tune(mlpsweep, x, labels)
+    assert "--scale clipped" in answer["flags"]
+    assert answer["error"] < 0.1
+
+
+def test_oversampled_answers_to_a_survey_do_not_pass_for_learning(mlpsweep):
+    random = np.random.default_rng(0)
+    x, labels = random.integers(1, 6, (200, 8)), random.choice(["a", "b"], 200)
+    drawn = random.integers(0, 200, 600)
+    assert not tune(mlpsweep, x[drawn], labels[drawn])["learnt"]
+
+
 def test_copied_rows_do_not_pass_for_learning_but_natural_repeats_are_split(mlpsweep):
     random = np.random.default_rng(0)
     x, labels = random.normal(size=(100, 10)), random.permutation(["a", "b"] * 50)
@@ -143,7 +159,7 @@ def test_class_weights_do_not_turn_noise_into_learning(mlpsweep):
 def test_a_diverged_net_is_never_recommended_and_a_wild_row_is_named(mlpsweep):
     x, y = wave(np.random.default_rng(0), 200)
     x[41, 2] = 99999
-    assert tune(mlpsweep, x, y)["outlier_row"] == 41
+    assert tune(mlpsweep, x, y, "--scale standard")["outlier_row"] == 41
     line = "table.csv --target y --trainer sgd --hidden 8,16 --rate 5000"
     assert "diverged" in mlpsweep(f"tune {line} -o a.h5", status=2).stderr
     assert "Every config diverged" in mlpsweep(f"run --data {line} -o b.h5").stdout

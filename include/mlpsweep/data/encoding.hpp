@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -11,19 +12,22 @@
 
 namespace mlpsweep {
 
-enum class Scale { none, standard, minmax };
+enum class Scale { none, standard, minmax, clipped };
 constexpr auto names(Scale) {
-  return std::to_array<std::string_view>({"none", "standard", "minmax"});
+  return std::to_array<std::string_view>({"none", "standard", "minmax", "clipped"});
 }
 
 // One input or output of a net, as a function of one value in a table's row:
 //
-//   raw    = value, or for a one-hot feature 1 if value == level and 0 if not; `fill` if missing
+//   raw    = value, held between `low` and `high`; for a one-hot feature, 1 if value == level
+//            and 0 if not; `fill` if missing
 //   result = (raw - centre) / spread
 struct Feature {
   std::int32_t slot = 0;
   std::int32_t level = -1;  // -1 for a number.
   double fill = 0;
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
   double centre = 0;
   double spread = 1;
 };
@@ -35,6 +39,9 @@ struct Encoding {
 
 // Sees `rows` alone: a level that they lack, or a column that is constant in them, gets no input.
 Encoding fit_encoding(const Table& table, std::span<const std::uint32_t> rows, Scale scale);
+
+// Whether a few far values make up most of some input's spread, so that `clipped` may do better.
+bool has_outliers(const Table& table);
 
 // Writes one row of `result` for each of `rows`.
 template <class T>

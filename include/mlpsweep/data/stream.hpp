@@ -23,8 +23,8 @@ struct RowBlock {
 // they are matched by position, with or without the targets.
 class RowStream {
  public:
-  // Of `trained_on` it needs `columns`, `width`, `task` and `has_header`; of `options`, the
-  // spelling of the file: header, separator, decimal, missing and encoding. Throws InputError.
+  // `trained_on` need have no values. Of `options` it takes the spelling of the file: header,
+  // separator, decimal, missing and encoding. Throws InputError.
   RowStream(const std::string& path, const Table& trained_on, const ReadOptions& options,
             const std::string& id_column = {});
   ~RowStream();

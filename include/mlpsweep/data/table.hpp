@@ -59,7 +59,10 @@ struct Table {
   std::uint64_t digest = 0;
   std::uint64_t file_digest = 0;  // Of the file's bytes.
   bool has_header = true;
-  std::string note;  // Lines of the file that were passed over.
+  // How the file was spelt, for reading new rows alike.
+  std::string missing_cells;  // As the user listed them.
+  std::string marks;          // The separator, then the decimal mark. Only for delimited text.
+  std::string note;           // Lines of the file that were passed over.
 
   std::shared_ptr<const double> values;  // rows x width, row-major; NaN where missing.
 
@@ -82,6 +85,8 @@ struct Table {
     field(Field{"digest"}, &Table::digest);
     field(Field{"file_digest"}, &Table::file_digest);
     field(Field{"has_header"}, &Table::has_header);
+    field(Field{"missing_cells"}, &Table::missing_cells);
+    field(Field{"marks"}, &Table::marks);
     field(Field{"note"}, &Table::note);
   }
 };

@@ -83,7 +83,8 @@ struct Config {
              .fallback = "none"},
             &C::class_weights);
     declare({.name = "scale",
-             .help = "Of inputs and regression targets; `minmax` is to [-1, 1].",
+             .help = "Of inputs and regression targets; `minmax` is to [-1, 1], and `clipped` is "
+                     "`standard` with inputs' outliers pulled in.",
              .fallback = "standard",
              .random_fallback = "none",
              .takes_list = true},

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mlpsweep/model/model.hpp"
+
+namespace mlpsweep {
+
+// Counts what new rows hold that a model's training did not prepare it for.
+class Novelty {
+ public:
+  explicit Novelty(const Model& model);
+
+  void add(const Table& rows);
+  std::vector<std::string> remarks() const;  // A sentence for each column that needs one.
+
+ private:
+  struct Watch {
+    const Column* column = nullptr;
+    double low = 0;  // Usual values lie between these. A label that training never saw is -1.
+    double high = HUGE_VAL;
+    long long unusual = 0;
+    long long missing = 0;
+  };
+
+  std::vector<Watch> watches_;
+  long long rows_ = 0;
+};
+
+}  // namespace mlpsweep

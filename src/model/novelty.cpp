@@ -1,0 +1,61 @@
+#include "mlpsweep/model/novelty.hpp"
+
+#include <fmt/format.h>
+
+#include "mlpsweep/base/text.hpp"
+
+namespace mlpsweep {
+namespace {
+
+constexpr double usual_spreads = 20;
+
+}  // namespace
+
+Novelty::Novelty(const Model& model) {
+  std::vector<const Column*> by_slot(model.schema.width);
+  for (const Column& column : model.schema.columns) {
+    if (column.slot >= 0) by_slot[static_cast<size_t>(column.slot)] = &column;
+  }
+  for (const Feature& input : model.encoding.inputs) {
+    const Column* column = by_slot[static_cast<size_t>(input.slot)];
+    if (!watches_.empty() && watches_.back().column == column) continue;
+    Watch& watch = watches_.emplace_back(Watch{column});
+    if (column->kind == Kind::category) continue;
+    const bool is_scaled = input.centre != 0 || input.spread != 1;
+    const double reach = is_scaled ? usual_spreads * input.spread : HUGE_VAL;
+    watch.low = input.centre - reach;
+    watch.high = input.centre + reach;
+  }
+}
+
+void Novelty::add(const Table& rows) {
+  rows_ += static_cast<long long>(rows.rows);
+  for (size_t row = 0; row < rows.rows; ++row) {
+    for (Watch& watch : watches_) {
+      const double value = rows.row(row)[static_cast<size_t>(watch.column->slot)];
+      watch.unusual += value < watch.low || value > watch.high ? 1 : 0;
+      watch.missing += std::isnan(value) ? 1 : 0;
+    }
+  }
+}
+
+std::vector<std::string> Novelty::remarks() const {
+  std::vector<std::string> remarks;
+  for (const Watch& watch : watches_) {
+    const auto remark = [&](const std::string& text) {
+      remarks.push_back(fmt::format("Column \"{}\" {}.", watch.column->name, text));
+    };
+    const std::string rows = counted(watch.unusual, "row");
+    if (rows_ > 1 && watch.missing == rows_ && watch.column->levels.size() != 1) {
+      remark("is empty in every row");
+    } else if (watch.unusual > 0 && watch.column->kind == Kind::number) {
+      remark(fmt::format("is far from its usual values in training in {}; check its unit", rows));
+    } else if (watch.unusual > 0) {
+      remark(fmt::format(
+          "has a label that training never saw in {}; it counts as none of the known ones", rows));
+    }
+  }
+  return remarks;
+}
+
+}  // namespace mlpsweep
