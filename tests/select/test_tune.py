@@ -159,7 +159,8 @@ def test_class_weights_do_not_turn_noise_into_learning(mlpsweep):
 def test_a_diverged_net_is_never_recommended_and_a_wild_row_is_named(mlpsweep):
     x, y = wave(np.random.default_rng(0), 200)
     x[41, 2] = 99999
-    assert tune(mlpsweep, x, y, "--scale standard")["outlier_row"] == 41
+    assert tune(mlpsweep, x, y)["outlier_row"] == -1
+    assert answer_of(mlpsweep, "table.csv --target y --scale standard -o s.h5")["outlier_row"] == 41
     line = "table.csv --target y --trainer sgd --hidden 8,16 --rate 5000"
     assert "diverged" in mlpsweep(f"tune {line} -o a.h5", status=2).stderr
     assert "Every config diverged" in mlpsweep(f"run --data {line} -o b.h5").stdout

@@ -47,9 +47,17 @@ class Slurm:
     def resume(self, job):
         """A requeued job would otherwise wait for two minutes."""
         wait_for(lambda: self.state(job) == "PENDING", step=0.2)
-        # SLURM dates the old run's revocation in whole seconds, so restart in a later one.
+        # SLURM dates the old run's revocation in whole seconds, so restart in a later one. It also
+        # sets the start time anew when that run's clean-up ends, so one update may not be enough.
         time.sleep(2)
-        self(f"scontrol update JobId={job} StartTime=now")
+        update = [*self.enter, "scontrol", "update", f"JobId={job}", "StartTime=now"]
+
+        def has_started():
+            subprocess.run(update, env=self.environment, capture_output=True)
+            time.sleep(2)
+            return self.state(job) != "PENDING"
+
+        wait_for(has_started)
 
 
 @pytest.fixture(scope="module")
