@@ -46,17 +46,18 @@ std::string_view take_while(std::string_view& text, bool (*wanted)(char)) {
 double parse_short(std::string_view text, char decimal) {
   static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-  const bool is_negative = text.front() == '-';
-  const char* at = text.data() + (is_negative ? 1 : 0);
+  const std::int64_t minus = text.front() == '-' ? 1 : 0;
+  const std::int64_t sign = 1 - 2 * minus;  // A branch on it would be mispredicted half the time.
+  const char* at = text.data() + minus;
   const char* const end = text.data() + text.size();
   if (end - at > 15 || at == end) return no_value;
   std::int64_t digits = 0;
   for (; at != end && is_digit(*at); ++at) digits = 10 * digits + (*at - '0');
-  if (at == end) return static_cast<double>(is_negative ? -digits : digits);
+  if (at == end) return static_cast<double>(sign * digits);
   if (*at != decimal || ++at == end) return no_value;
   const double scale = powers[static_cast<size_t>(end - at)];
   for (; at != end && is_digit(*at); ++at) digits = 10 * digits + (*at - '0');
-  return at == end ? static_cast<double>(is_negative ? -digits : digits) / scale : no_value;
+  return at == end ? static_cast<double>(sign * digits) / scale : no_value;
 }
 
 double parse_plain(std::string_view text) {
@@ -148,6 +149,9 @@ double parse_number(std::string_view text, NumberStyle style) {
 }
 
 std::string_view symbol_of(std::string_view number) {
+  if (number.empty() ||
+      (is_digit(number.back()) && is_digit(number[static_cast<size_t>(number.front() == '-')])))
+    return {};
   take_minus(number);
   return take_symbol(number);
 }

@@ -57,7 +57,9 @@ class DelimitedRows : public TextRows {
     return {};
   }
 
-  std::string marks() const override { return {separator_, style_.decimal}; }
+  std::string marks() const override {
+    return style_.is_grouped ? std::string{separator_, style_.decimal} : "";
+  }
 
  private:
   void choose_separator(std::string_view option, const Expected& expected) {

@@ -101,10 +101,11 @@ char guess_decimal(const Votes& votes, char separator, std::string_view familiar
   if (votes.comma > 0) return ',';
   if (votes.doubtful.empty()) return '.';
   const char mark = votes.doubtful.find(',') == std::string_view::npos ? '.' : ',';
-  if (familiar == std::string{separator, mark}) return mark;
+  if (familiar.size() == 2 && familiar.front() == separator) return familiar.back();
   if (separator == ',') return '.';
-  // Semicolons go with decimal commas, and other separators with points.
-  if ((separator == ';') == (mark == ',')) return mark;
+  // Semicolons go with decimal commas, and other separators with points. $1,686 is in doubt anyhow.
+  if ((separator == ';') == (mark == ',') && (mark == '.' || symbol_of(votes.doubtful).empty()))
+    return mark;
   refuse(path, votes.doubtful_line,
          "the mark in {} may set apart decimals or thousands; give --decimal . or --decimal ,",
          in_quotes(votes.doubtful));

@@ -28,13 +28,15 @@ bool names_individual(std::string_view word) {
                    "individual", "animal", "mouse", "donor", "speaker", "user", "customer"});
 }
 
-// "patientid" and "PID", but not "lipid" or "bid".
-bool is_run_together_id(std::string_view word) {
-  if (!word.ends_with("id")) return false;
+// "patientid", but not "lipid". "PID" may be a patient or a party, and "bid" is neither.
+Hint hint_of_run_together(std::string_view word) {
+  if (!word.ends_with("id")) return Hint::nothing;
   word.remove_suffix(2);
-  return names_individual(word) ||
-         is(word, {"p", "s", "r", "e", "i", "pt", "pat", "sub", "usubj", "cust", "case", "client",
-                   "member", "student", "employee", "respondent", "record"});
+  if (names_individual(word)) return Hint::individual;
+  return is(word, {"p", "s", "r", "e", "i", "pt", "pat", "sub", "usubj", "cust", "case", "client",
+                   "member", "student", "employee", "respondent", "record"})
+             ? Hint::code
+             : Hint::nothing;
 }
 
 // What experiments vary in even steps, and repeat.
@@ -60,10 +62,10 @@ Hint hint_of(const Sheet& sheet, size_t column) {
       (is_id || is_number || (words.size() == 1 && !is_digit(name.back())))) {
     return Hint::individual;
   }
-  if (words.size() == 1 && (is_id || is_run_together_id(words[0]))) return Hint::individual;
+  if (words.size() == 1 && is_id) return Hint::individual;
   const bool is_counter = is(words[0], {"index", "idx", "row", "rownames", "serial", "record"}) &&
                           (words.size() == 1 || is_number) && !is_digit(name.back());
-  return is_id || is_counter ? Hint::code : Hint::nothing;
+  return is_id || is_counter ? Hint::code : hint_of_run_together(words.back());
 }
 
 // How a column's values recur, in the file's order and in their own.

@@ -1,6 +1,7 @@
 #include "kinds.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 #include <unordered_set>
@@ -109,7 +110,8 @@ Kind guess_kind(const Sheet& sheet, size_t index, const Census& census) {
   }
   const size_t cells = words + census.numbers;
   // Labels such as 2, 3, 4 and "5more"; or codes, of which some are all digits.
-  const bool is_few_labels = census.is_whole && numbers.size() <= most_numeric_labels &&
+  const bool is_few_labels = (census.is_whole || column.first_plain.line == 0) &&
+                             numbers.size() <= most_numeric_labels &&
                              2 * numbers.size() <= census.numbers + 2 &&
                              (words > census.numbers || (words >= 5 && 20 * words >= cells));
   const bool is_codes = column.words.size() >= fewest_varied_words && 10 * words >= cells &&
@@ -213,13 +215,17 @@ void require_no_units(const Sheet& sheet, size_t index, const Census& census) {
 }
 
 std::optional<double> missing_code(const Sheet& sheet, size_t column, const Census& census) {
+  const auto is_nines = [](double value) {
+    constexpr std::array codes{-99.,    999.,     -999.,    9999.,    -9999.,
+                               99'999., -99'999., 999'999., -999'999.};
+    return std::ranges::find(codes, value) != codes.end();
+  };
+  if (!is_nines(census.low) && !is_nines(census.high)) return std::nullopt;
+  Census rest;
+  for (const double value : sheet.column(column)) {
+    if (!is_nines(value)) rest.add(value);
+  }
   for (const double end : {census.low, census.high}) {
-    const std::string digits = number_label(std::abs(end));
-    if (digits.size() < (end < 0 ? 2 : 3) || digits.find_first_not_of('9') != digits.npos) continue;
-    Census rest;
-    for (const double value : sheet.column(column)) {
-      if (value != end) rest.add(value);
-    }
     const double gap = std::max(rest.low - end, end - rest.high);
     if (rest.low < rest.high && gap > 3 * (rest.high - rest.low)) return end;
   }

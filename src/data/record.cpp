@@ -1,6 +1,9 @@
 #include "record.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
 
 #include "cell.hpp"
 #include "limits.hpp"
@@ -37,6 +40,20 @@ class Splitter {
   bool ends_cell(char c) const {
     return c == separator_ || c == other_separator_ || c == '\n' || c == '\r';
   }
+  // How many of eight bytes come before the first separator or control character. Subtracting from
+  // a byte sets its top bit if it was smaller, and the borrow can only spoil later bytes.
+  size_t count_plain(const char* bytes) const {
+    static_assert(std::endian::native == std::endian::little);
+    constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
+    const auto below = [](std::uint64_t word, int bound) {
+      return (word - bound * ones) & ~word & 0x80 * ones;
+    };
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return std::countr_zero(below(word, ' ') |
+                            below(word ^ static_cast<unsigned char>(separator_) * ones, 1)) /
+           8;
+  }
   bool is_at_line_end() const {
     return at_ == text_.size() || text_[at_] == '\n' || text_[at_] == '\r';
   }
@@ -49,6 +66,9 @@ class Splitter {
 
   std::string_view bare() {
     size_t end = at_;
+    // Eight bytes at a time, since a loop over single ones mispredicts the end of most cells.
+    for (size_t plain = 8; plain == 8 && end + 8 <= text_.size(); end += plain)
+      plain = count_plain(&text_[end]);
     while (end < text_.size() && !ends_cell(text_[end])) ++end;
     const std::string_view cell(text_.data() + at_, end - at_);
     at_ = end;

@@ -90,6 +90,7 @@ class RoleFinder {
     Verdict verdict;
     if (column.kind == Kind::number) {
       make_numbers(sheet_, index);
+      column.symbol = symbol_of(sheet_.columns[index].first_with_symbol.text);
       if (census.low == census.high) {
         column.kind = Kind::category;
         judge_categories(index, true, levels);

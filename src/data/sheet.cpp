@@ -15,16 +15,15 @@ namespace {
 constexpr size_t block_cells = size_t{1} << 19;
 constexpr size_t bytes_per_spelling = 96;  // A node of the map, apart from its text.
 
-void note_symbol(std::string_view text, double number, size_t line, SheetColumn& column) {
-  const std::string_view symbol = symbol_of(text);
-  Spelling& first = symbol.empty() ? column.first_plain : column.first_with_symbol;
-  if (first.line == 0 && number != 0) first = {std::string(text), line};
-  if (!symbol.empty() && column.other_symbol.line == 0 && first.line != 0 &&
-      symbol != symbol_of(first.text))
-    column.other_symbol = {std::string(text), line};
-}
-
 }  // namespace
+
+void SheetColumn::note_number(std::string_view text, size_t line, size_t row) {
+  const std::string_view symbol = symbol_of(text);
+  const bool is_other =
+      !symbol.empty() && first_with_symbol.line > 0 && symbol != symbol_of(first_with_symbol.text);
+  Example& first = symbol.empty() ? first_plain : is_other ? other_symbol : first_with_symbol;
+  if (first.line == 0) first = {{std::string(text), line}, row};
+}
 
 void Census::add(double cell) {
   if (std::isnan(cell)) {
@@ -74,10 +73,7 @@ double Sheet::read_cell(std::string_view text, SheetColumn& column, const TextRo
   };
   if (const double number = parse_number(text, source.style()); !std::isnan(number)) {
     if (missing.has(number)) return no_value;
-    if (!is_digit(text.back()) || !is_digit(text[text.front() == '-' ? 1 : 0]) ||
-        column.first_plain.line == 0) {
-      note_symbol(text, number, source.line(), column);
-    }
+    if (number != 0) column.note_number(text, source.line(), rows_ - 1);
     if (column.keeps_numbers) remember(column.numbers, bits_of(number));
     return number;
   }
@@ -135,6 +131,16 @@ std::vector<Census> Sheet::census() const {
     for (size_t column = 0; column < width_; ++column) all[column].add(at(row, column));
   }
   return all;
+}
+
+void Sheet::drop_rows_from(size_t row) {
+  rows_ = row;
+  for (SheetColumn& column : columns) {
+    for (Example* example :
+         {&column.first_plain, &column.first_with_symbol, &column.other_symbol}) {
+      if (example->row >= row) *example = {};
+    }
+  }
 }
 
 void Sheet::drop_rows_without(std::span<const size_t> needed) {

@@ -28,6 +28,10 @@ struct Spelling {
 };
 using Spellings = std::unordered_map<std::uint64_t, Spelling>;  // By the cell's bits.
 
+struct Example : Spelling {
+  std::size_t row = 0;
+};
+
 struct SheetColumn {
   std::string name;
   Declared declared = Declared::nothing;
@@ -36,9 +40,11 @@ struct SheetColumn {
   Spellings words;             // The first of them, up to one more than a category may have.
   Spellings numbers;
   // The first number that has no symbol, that has one, and that has another. 0 needs none.
-  Spelling first_plain;
-  Spelling first_with_symbol;
-  Spelling other_symbol;
+  Example first_plain;
+  Example first_with_symbol;
+  Example other_symbol;
+
+  void note_number(std::string_view text, std::size_t line, std::size_t row);
 };
 
 // What a column's cells are.
@@ -70,7 +76,7 @@ class Sheet {
   Census census(std::size_t column) const;
   std::vector<Census> census() const;
 
-  void drop_last_row() { --rows_; }
+  void drop_rows_from(std::size_t row);
   void drop_rows_without(std::span<const std::size_t> needed);
 
   // Hands over the cells of the `kept` columns, which ascend.

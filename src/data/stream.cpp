@@ -109,9 +109,23 @@ struct RowStream::State {
   size_t empty_rows = 0;
   std::span<const std::string_view> waiting;
 
+  // A currency's sign may come or go, but 70 and 70% are different numbers.
+  void require_unit(std::string_view cell, const Column& column) const {
+    const std::string_view now = symbol_of(cell);
+    const std::string_view then = column.symbol;
+    if (now == then || (now.empty() && then != "%") || (then.empty() && now != "%")) return;
+    refuse(text->file().path(), text->line(),
+           "column {} had numbers with {} in training, but this cell holds {}; write them alike",
+           in_quotes(column.name), then.empty() ? "no sign" : then, in_quotes(cell));
+  }
+
   double value_of(std::string_view cell, const Input& input) const {
     const double number = parse_number(cell, text->style());
-    if (!std::isnan(number)) return missing.has(number) ? no_value : value_of(number, input);
+    if (!std::isnan(number)) {
+      if (missing.has(number)) return no_value;
+      if (number != 0 && input.column->kind == Kind::number) require_unit(cell, *input.column);
+      return value_of(number, input);
+    }
     if (input.column->kind == Kind::category) {
       // "NA" is missing, unless training knew it as a label in just that spelling.
       const std::optional<size_t> level = input.labels.find(cell);

@@ -139,21 +139,22 @@ Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Column&
   if (is_text && !asked && task != Task::classify) require_no_units(sheet, index, census);
   if (!is_text || task == Task::regress) make_numbers(sheet, index);
   if (requests.is_target_guessed) require_clear_default(sheet, index, census);
+  if (const auto code = missing_code(sheet, index, census); code && !asked && !is_text) {
+    refuse(sheet.path, 0,
+           "the target, column {0}, holds {1}, far from all its other values; give --missing {1} "
+           "if that means no value, or else --numeric or --categorical",
+           in_quotes(column.name), *code);
+  }
   const bool is_classes =
       is_text || (requests.targets.size() == 1 && looks_like_classes(sheet, index));
   if (task.value_or(is_classes ? Task::classify : Task::regress) == Task::regress) {
-    if (const auto code = missing_code(sheet, index, census); code && !asked) {
-      refuse(sheet.path, 0,
-             "the target, column {0}, holds {1}, far from all its other values; give --missing {1} "
-             "if that means no value, or --numeric if it is one",
-             in_quotes(column.name), *code);
-    }
     return Task::regress;
   }
   const bool keep_case = asked || sheet.columns[index].declared == Declared::labels;
   settle_classes(sheet, index, keep_case, column);
-  if (!task && !is_text && column.levels.size() > 2 && column.note.empty()) {
-    column.note = "for a quantity, give --task regress";
+  if (!task && !is_text && column.levels.size() > 2) {
+    column.note += column.note.empty() ? "" : "; ";
+    column.note += "for a quantity, give --task regress";
   }
   return Task::classify;
 }

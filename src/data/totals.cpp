@@ -10,7 +10,7 @@ namespace {
 constexpr size_t fewest_summed = 3;
 constexpr size_t most_closing_rows = 16;
 
-// The word that a row starts with, if no row above has it there.
+// The word that a row starts with, if no row above has it there. It has no blanks or stops.
 std::string own_label(const Sheet& sheet, size_t row) {
   for (size_t column = 0; column < std::min<size_t>(3, sheet.columns.size()); ++column) {
     const std::uint64_t bits = bits_of(sheet.at(row, column));
@@ -20,7 +20,7 @@ std::string own_label(const Sheet& sheet, size_t row) {
       if (bits_of(sheet.at(above, column)) == bits) return {};
     }
     std::string label = folded(word->second.text);
-    if (label.ends_with(':')) label.pop_back();
+    std::erase_if(label, [](char c) { return c == ':' || c == '.' || c == ' '; });
     return label;
   }
   return {};
@@ -49,21 +49,23 @@ struct Tally {
   }
 };
 
-enum class Statistic { sum, mean, deviation, least, most, count, other };
+enum class Statistic { sum, mean, deviation, error, least, most, count, other };
 
 std::optional<Statistic> statistic_named(const std::string& label) {
   using enum Statistic;
   static const std::map<std::string, Statistic> known{
-      {"total", other},       {"totals", other},
-      {"grand total", other}, {"sum", other},
-      {"median", other},      {"variance", other},
-      {"mean", mean},         {"average", mean},
-      {"avg", mean},          {"sd", deviation},
-      {"std", deviation},     {"stdev", deviation},
-      {"std dev", deviation}, {"standard deviation", deviation},
-      {"min", least},         {"minimum", least},
-      {"max", most},          {"maximum", most},
-      {"count", count},       {"n", count}};
+      {"total", other},      {"totals", other},
+      {"grandtotal", other}, {"sum", other},
+      {"median", other},     {"variance", other},
+      {"mean", mean},        {"average", mean},
+      {"avg", mean},         {"sd", deviation},
+      {"std", deviation},    {"stdev", deviation},
+      {"stddev", deviation}, {"standarddeviation", deviation},
+      {"se", error},         {"sem", error},
+      {"stderr", error},     {"standarderror", error},
+      {"min", least},        {"minimum", least},
+      {"max", most},         {"maximum", most},
+      {"count", count},      {"n", count}};
   const auto found = known.find(label);
   return found == known.end() ? std::nullopt : std::optional(found->second);
 }
@@ -78,6 +80,8 @@ bool agrees(double cell, Statistic statistic, const Tally& above) {
       return is_near(above.total / above.count);
     case Statistic::deviation:
       return is_near(above.deviation());
+    case Statistic::error:
+      return is_near(above.deviation() / std::sqrt(above.count));
     case Statistic::least:
       return is_near(above.low);
     case Statistic::most:
@@ -109,15 +113,16 @@ bool sums_up(const Sheet& sheet, size_t row, const std::vector<Tally>& above) {
 bool closes_table(const Sheet& sheet, size_t first, const std::vector<Tally>& above) {
   if (!sums_up(sheet, first, above)) return false;
   size_t sure = 1;
-  size_t others = 0;  // Such as "SEM".
+  size_t others = 0;  // Such as "25%".
+  bool ends_well = true;
   for (size_t row = first + 1; row < sheet.rows(); ++row) {
     if (count_numbers(sheet, row) == 0) continue;
     const std::string label = own_label(sheet, row);
     const bool is_sure = statistic_named(label) || sums_up(sheet, row, above);
-    if (!is_sure && label.empty()) return false;
     ++(is_sure ? sure : others);
+    ends_well = is_sure || !label.empty();
   }
-  return others < sure;
+  return ends_well && others < sure;
 }
 
 }  // namespace
@@ -128,7 +133,7 @@ size_t drop_totals(Sheet& sheet) {
   for (size_t row = 0; row < rows; ++row) {
     if (row >= fewest_summed && row + most_closing_rows >= rows &&
         closes_table(sheet, row, above)) {
-      while (sheet.rows() > row) sheet.drop_last_row();
+      sheet.drop_rows_from(row);
       break;
     }
     for (size_t i = 0; i < above.size(); ++i) above[i].add(sheet.at(row, i));

@@ -49,7 +49,8 @@ std::vector<std::string> Novelty::remarks() const {
     if (rows_ > 1 && watch.missing == rows_ && watch.column->levels.size() != 1) {
       remark("is empty in every row");
     } else if (watch.unusual > 0 && watch.column->kind == Kind::number) {
-      remark(fmt::format("is far from its usual values in training in {}; check its unit", rows));
+      remark(fmt::format(
+          "is far from its usual values in training in {}; predictions there may be poor", rows));
     } else if (watch.unusual > 0) {
       remark(fmt::format(
           "has a label that training never saw in {}; it counts as none of the known ones", rows));

@@ -14,6 +14,8 @@ struct StoredColumn : Column {
     field(Field{"name", "From the header, or the column's number from 1."}, &Column::name);
     field(Field{"role", "What the column was used for."}, &Column::role);
     field(Field{"kind", "number or category."}, &Column::kind);
+    field(Field{"symbol", "The sign of a currency or of percent that its numbers had."},
+          &Column::symbol);
     field(Field{"slot", "Its place among the columns in use, or -1."}, &Column::slot);
   }
 };

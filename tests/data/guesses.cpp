@@ -125,6 +125,8 @@ TEST_CASE("money and percentages are numbers, in one unit for a column") {
   CHECK(values("a,b,y\n\"$1,200.5\",44.4%,p\n-$3,0,q\n$-2,-5 %,p\n7,120%,q\n") ==
         "1200.5 0.444 0|-3 0 1|-2 -0.05 0|7 1.2 1");
   CHECK(values("a;y\n1.200,5 \u20ac;p\n3\u20ac;q\n2,5\u00a0\u20ac;p\n") == "1200.5 0|3 1|2.5 0");
+  CHECK_SAYS(refusal("a;y\n$1,686;p\n$941;q\n$2,000;p\n"), "--decimal");
+  CHECK(read(sorted_by_class("c", cycle({"1%", "2%", "whole", "skim"}))).inputs() == 5);
   CHECK_SAYS(refusal("a,y\n5%,p\n7,q\n9%,p\n"),
              "t.csv:3: column \"a\" holds both \"5%\" and \"7\"");
   CHECK_SAYS(refusal("a,y\n$5,p\n$7,q\n\u00a39,p\n"), "t.csv:4: column \"a\" holds both");
@@ -138,7 +140,9 @@ TEST_CASE("inputs that only resemble dates, parts or identifiers are kept") {
   CHECK(role_of("Sale date", cycle({"40000.5", "45100.25"})) == "left_out");
   CHECK(role_of("Week", [](int i) { return number(1 + i / 3); }) == "input");
   CHECK(role_of("lipid", [](int i) { return number(i % 9); }) == "input");
-  for (const char* name : {"patientid", "SUBJID", "PID"})
+  CHECK(role_of("PID", [](int i) { return number(i % 7); }) == "input");
+  CHECK(role_of("PID", [](int i) { return number(i % 29); }) == "group");
+  for (const char* name : {"patientid", "SUBJID"})
     CHECK(role_of(name, [](int i) { return number(i % 9); }) == "group");
 }
 
@@ -146,6 +150,9 @@ TEST_CASE("a code for no value is pointed out in an input, and asked about in a 
   const Cell coded = [](int i) { return i % 10 == 3 ? "-999" : fmt::format("{}", measured(i)); };
   CHECK_SAYS(describe(read(sorted_by_class("c", coded))), "give --missing -999");
   CHECK_SAYS(refusal(with_target(coded, 40)), "give --missing -999");
+  const Cell twice = [&](int i) { return i == 5 ? "999" : coded(i); };
+  CHECK_SAYS(refusal(with_target(twice, 40)), "give --missing -999");
+  CHECK_SAYS(refusal(with_target(cycle({"0", "1", "-999"}))), "give --missing -999");
   CHECK(read(with_target(coded, 40), {.missing = "-999"}).rows == 36);
   CHECK(read(with_target(coded, 40), {.numeric = "y"}).rows == 40);
   CHECK(read(with_target([](int i) { return number(999 - 7 * i * i); })).rows == 12);
@@ -154,8 +161,9 @@ TEST_CASE("a code for no value is pointed out in an input, and asked about in a 
 TEST_CASE("closing rows of statistics are passed over, and their namesakes are not") {
   const std::string rows = "who,x,y\nAl,1.5,10\nBo,4.5,30\nCy,2,20\nDi,4,60\n";
   for (const std::string footer :
-       {"Mean,3,30\nSD,1.47,21.6\nSEM,0.74,10.8\n", "Count,4,4\nTotal,12,120\n",
-        ",,\nMin,1.5,10\nMax,4.5,60\nMedian,3,25\n"}) {
+       {"Mean,3,30\nSD,1.47,21.6\nSEM,0.74,10.8\n", "Mean,3,30\nStd. Dev.,1.47,21.6\n",
+        "count,4,4\nmean,3,30\nmin,1.5,10\n25%,1.9,17.5\n50%,3,25\n75%,4.1,37.5\nmax,4.5,60\n",
+        "Count,4,4\nTotal,12,120\n", ",,\nMin,1.5,10\nMax,4.5,60\nMedian,3,25\n"}) {
     CAPTURE(footer);
     CHECK(values_of(read(rows + footer)) == values_of(read(rows)));
   }

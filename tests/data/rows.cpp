@@ -141,6 +141,15 @@ TEST_CASE("new rows keep training's codes for no value, and its mark where their
   const std::string commas = "w,n,y\n\"2,5\",7,a\n\"1,25\",3,b\n3,5,b\n";
   CHECK(streamed("w,n\n\"2,706\",5\n", commas) == "2.706 5 nan");
   CHECK(streamed("w,n\n\"2,706\",5\n", "w,n,y\n2.5,7,a\n1.25,3,b\n3,5,b\n") == "2706 5 nan");
+  CHECK(streamed("w\tn\n7.804\t5\n", "w\tn\ty\n2,5\t7\ta\n1.250\t3\tb\n3\t5\tb\n") == "7804 5 nan");
+}
+
+TEST_CASE("new rows are refused where a percent sign has come or gone") {
+  const std::string shares = "h,n,y\n20%,7,a\n70%,3,b\n30%,5,b\n";
+  CHECK(streamed("h,n\n70%,$5\n0,2\n", shares) == "0.7 5 nan|0 2 nan");
+  CHECK_SAYS(message_of([&] { streamed("h,n\n70,5\n", shares); }),
+             "had numbers with % in training");
+  CHECK_SAYS(message_of([&] { streamed("h,n\n70%,5%\n", shares); }), "had numbers with no sign");
 }
 
 TEST_CASE("new rows are matched by name, with unseen and missing values") {

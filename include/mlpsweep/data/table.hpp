@@ -30,6 +30,7 @@ struct Column {
   Role role = Role::input;
   Kind kind = Kind::number;
   std::vector<std::string> levels;  // A category's labels, sorted; a value is an index into them.
+  std::string symbol;               // Of a currency or of percent, if its numbers have one.
   std::int64_t missing = 0;
   std::string note;        // Why it has this role, if that was a guess.
   std::int64_t slot = -1;  // Its place in a row of values; -1 if left out.
@@ -39,6 +40,7 @@ struct Column {
     field(Field{"role"}, &Column::role);
     field(Field{"kind"}, &Column::kind);
     field(Field{"levels"}, &Column::levels);
+    field(Field{"symbol"}, &Column::symbol);
     field(Field{"missing"}, &Column::missing);
     field(Field{"note"}, &Column::note);
     field(Field{"slot"}, &Column::slot);
@@ -61,7 +63,7 @@ struct Table {
   bool has_header = true;
   // How the file was spelt, for reading new rows alike.
   std::string missing_cells;  // As the user listed them.
-  std::string marks;          // The separator, then the decimal mark. Only for delimited text.
+  std::string marks;          // The separator, then the decimal mark. Empty if it showed none.
   std::string note;           // Lines of the file that were passed over.
 
   std::shared_ptr<const double> values;  // rows x width, row-major; NaN where missing.
