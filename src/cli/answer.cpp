@@ -54,8 +54,11 @@ std::string verdict_text(const Selection& s) {
     if (!s.beats_baseline)
       text += fmt::format(
           "No net clearly beats the error of guessing {}, though its outputs are better.\n", guess);
-    if (!s.beats_linear)
-      text += "No net clearly beats the linear model: this table may need no hidden neurons.\n";
+    if (!s.beats_linear) {
+      text += "No net clearly beats the linear model";
+      text += s.trails_linear ? ", which is clearly better; --layers 0 stores one.\n"
+                              : ": this table may need no hidden neurons.\n";
+    }
     if (!s.beats_rule) text += "No net clearly beats the one from Shibata and Ikeda's rule.\n";
     if (text.empty()) text = "The net clearly beats all three.\n";
   }

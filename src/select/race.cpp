@@ -25,14 +25,19 @@ bool is_hopeless(const std::vector<Score>& own, const std::vector<Score>& leader
 }
 
 // Nadeau and Bengio (2003): training sets overlap, so more folds cannot shrink the variance to 0.
+// The gap must also be within the winner's own error, or an erratic net would pass for its equal.
 bool is_within_one_error(const Scoreboard& board, std::int32_t config, std::int32_t winner) {
   Moments gap;
-  for (const Fold& fold : board.folds())
-    gap.add(board.mean_on(config, fold).loss - board.mean_on(winner, fold).loss);
+  Moments best;
+  for (const Fold& fold : board.folds()) {
+    const double least = board.mean_on(winner, fold).loss;
+    gap.add(board.mean_on(config, fold).loss - least);
+    best.add(least);
+  }
   const auto tested = static_cast<double>(board.folds().front().rows.size());
   const double overlap = tested / (static_cast<double>(board.table().rows) - tested);
-  return gap.mean() <=
-         std::sqrt(gap.variance() * (1 / static_cast<double>(board.folds().size()) + overlap));
+  return gap.mean() <= std::sqrt(std::min(gap.variance(), best.variance()) *
+                                 (1 / static_cast<double>(board.folds().size()) + overlap));
 }
 
 // The next of ..., 0.1, 0.3, 1, 3, ... that is at least twice or at most half the value.

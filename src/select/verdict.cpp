@@ -108,6 +108,7 @@ Selection judge(const Scoreboard& board, std::span<const Config> configs,
     const CorrectedScore linear(board, finalists.linear);
     selection.linear_error = board.readable(linear.mean().error);
     selection.beats_linear = nets.beats(linear, &Score::weighted_error);
+    selection.trails_linear = linear.beats(nets, &Score::weighted_error);
   }
   selection.beats_rule = true;
   if (!finalists.rule.empty()) {

@@ -118,6 +118,14 @@ def test_replicates_do_not_pass_for_learning(mlpsweep):
     assert answer_of(mlpsweep, "t.csv --group none --ignore sample -o b.h5")["error"] < 0.05
 
 
+def test_on_an_exact_line_the_linear_model_wins_and_no_erratic_net_ties(mlpsweep):
+    for seed in range(8):
+        x = np.random.default_rng(seed).normal(size=(200, 6)).round(3)
+        answer = tune(mlpsweep, x, x @ np.arange(6) + 0.5)
+        assert answer["trails_linear"]
+        assert answer["smallest_error"] < 2 * answer["uncorrected_error"]
+
+
 def test_one_wild_value_does_not_spoil_its_column(mlpsweep):
     x = np.random.default_rng(0).normal(size=(300, 2))
     labels = np.where(x[:, 0] > 0, "a", "b")

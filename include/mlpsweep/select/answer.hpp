@@ -43,6 +43,7 @@ struct Selection {
   bool learnt = false;
   bool beats_baseline = false;
   bool beats_linear = false;
+  bool trails_linear = false;
   bool beats_rule = false;
   bool weighted = false;
   std::int64_t outlier_row = -1;
@@ -93,6 +94,8 @@ struct Selection {
     field(Field{"beats_baseline", "Whether their error is clearly below that of guessing."},
           &S::beats_baseline);
     field(Field{"beats_linear", "Whether they clearly beat the linear model."}, &S::beats_linear);
+    field(Field{"trails_linear", "Whether the linear model clearly beats them."},
+          &S::trails_linear);
     field(Field{"beats_rule", "Whether they clearly beat the rule's net."}, &S::beats_rule);
     field(Field{"weighted", "Whether those verdicts count each class, or each target, alike."},
           &S::weighted);
