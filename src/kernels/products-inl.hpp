@@ -133,10 +133,15 @@ HWY_INLINE Vec<T> lane_dots(View<const T> matrix, const T* vector) {
 template <class T>
 void dots(const View<const T>& matrix, const T* vector, T* result, size_t step) {
   for (size_t row = 0; row < matrix.rows; row += lanes<T>) {
+    const size_t count = std::min(lanes<T>, matrix.rows - row);
+    const Vec<T> sums = lane_dots<T>(matrix.slice(row, count), vector);
+    if (step == 1 && count == lanes<T>) {
+      hn::StoreU(sums, tag<T>, result + row);
+      continue;
+    }
     alignas(line_bytes) T values[lanes<T>];
-    store(lane_dots<T>(matrix.slice(row, matrix.rows - row), vector), values);
-    for (size_t r = 0; r < std::min(lanes<T>, matrix.rows - row); ++r)
-      result[(row + r) * step] = values[r];
+    store(sums, values);
+    for (size_t r = 0; r < count; ++r) result[(row + r) * step] = values[r];
   }
 }
 

@@ -6,8 +6,8 @@
 namespace mlpsweep {
 namespace {
 
-// Up to this many rows, dot products cost less than transposing an operand for one product.
-constexpr size_t few_rows = 2;
+// Up to this many rows or outputs, dot products cost less than a transpose and one product.
+constexpr size_t few = 2;
 
 }  // namespace
 
@@ -20,14 +20,14 @@ Pass<T>::Pass(const Net<T>& net, size_t most_rows)
       deltas_(layers_.size() - 1) {
   const size_t width = net.architecture.hidden;
   const Layer& top = layers_.back();
-  const bool many = most_rows > few_rows;
+  const bool many = most_rows > few;
   // One allocation for all, since a tiny unit would otherwise spend its time in malloc.
   const auto for_each_matrix = [&](auto visit) {
     for (View<T>& matrix : hidden_) visit(matrix, most_rows, width);
     for (View<T>& matrix : deltas_) visit(matrix, most_rows, width);
     for (View<T>* matrix : {&outputs_, &targets_, &output_deltas_})
       visit(*matrix, top.outputs, most_rows);
-    visit(turned_inputs_, many ? top.inputs : 0, most_rows);
+    visit(turned_inputs_, many && top.outputs > few ? top.inputs : 0, most_rows);
     visit(turned_weights_, many && hidden_.size() > 1 ? width : 0, width);
     visit(spare_row_, 1, top.inputs);
   };
@@ -51,10 +51,12 @@ void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
   if (!at.is_output) {
     const View<const T> start = at.has_biases ? at.biases(parameters) : rows_.offsets;
     kernels_.multiply({result, Strided<T>::plain(from), weights, 1, start});
-  } else if (from.rows <= few_rows) {
+  } else if (from.rows <= few) {
     for (size_t row = 0; row < from.rows; ++row) {
       kernels_.dots(weights, from[row], result.data + row, result.stride);
     }
+  } else if (at.outputs <= few) {
+    for (size_t k = 0; k < at.outputs; ++k) kernels_.dots(from, weights[k], result[k], 1);
   } else {
     kernels_.transpose(from, turned_inputs_);
     kernels_.multiply({result, Strided<T>::plain(weights), turned_inputs_.left(from.rows)});
@@ -92,7 +94,7 @@ void Pass<T>::pass_down(const T* parameters, size_t layer) {
   const View<T> below = deltas(layer - 1);
   if (layers_[layer].is_output) {
     kernels_.multiply({below, Strided<T>::transposed(above), weights});
-  } else if (above.rows <= few_rows) {
+  } else if (above.rows <= few) {
     for (size_t row = 0; row < above.rows; ++row) kernels_.dots(weights, above[row], below[row], 1);
   } else {
     kernels_.transpose(weights, turned_weights_);

@@ -65,6 +65,9 @@ TEST_CASE_TEMPLATE("dots, sums of rows and columns, and the largest magnitude", 
       return sum(columns, [&](size_t j) { return 1.0 * matrix[i][j] * vector[0][j]; });
     };
     CHECK(matches(dots, tabulate(rows, 1, dot), tolerance));
+    Matrix<T> adjacent(1, rows);
+    kernels<T>().dots(matrix.view(), vector[0], adjacent[0], 1);
+    CHECK(matches(adjacent, flat(dots), 0));
 
     Matrix<T> sums = random_matrix<T>(1, rows, 3);
     const Values expected = tabulate(1, rows, [&](size_t, size_t i) {
