@@ -22,8 +22,9 @@ void add_gram(const View<const T>& rows, const View<T>& gram) {
 
 // Finishes a band of at most one row for each lane, whose diagonal starts in column 0. Each pivot
 // waits for the last, so that square stays in registers, and no pivot waits for a square root.
+// The diagonal is left inverted.
 template <class T>
-HWY_NOINLINE bool factor_band(const View<T>& band) {
+HWY_NOINLINE bool factor_band(const View<T>& band, const T* damping) {
   const View<T> rows = band;
   Vec<T> values[lanes<T>];
   const auto load_square = [&](size_t j) INLINED {
@@ -35,7 +36,8 @@ HWY_NOINLINE bool factor_band(const View<T>& band) {
   bool is_definite = true;
   load_square(0);
   unrolled<lanes<T>>([&](size_t i) INLINED {
-    const Vec<T> pivot = i < rows.rows ? all_from_lane<T>(i, values[i]) : all<T>(1);
+    const Vec<T> pivot =
+        i < rows.rows ? hn::Add(all_from_lane<T>(i, values[i]), all(damping[i])) : all<T>(1);
     const Vec<T> ratio = hn::Div(values[i], pivot);
     unrolled<lanes<T>>([&](size_t k) INLINED {
       if (k > i) values[k] = hn::NegMulAdd(all_from_lane<T>(k, values[i]), ratio, values[k]);
@@ -43,7 +45,9 @@ HWY_NOINLINE bool factor_band(const View<T>& band) {
     is_definite &= hn::GetLane(pivot) > 0;
     store(ratio, ratios[i]);
     scales[i] = 1 / std::sqrt(hn::GetLane(pivot));
-    if (i < rows.rows) store(hn::Mul(all(scales[i]), values[i]), rows[i]);
+    if (i >= rows.rows) return;
+    store(hn::Mul(all(scales[i]), values[i]), rows[i]);
+    rows[i][i] = scales[i];
   });
   for (size_t j = lanes<T>; j < rows.columns; j += lanes<T>) {
     load_square(j);
@@ -72,21 +76,21 @@ HWY_NOINLINE void substitute_band(const View<const T>& band, T* x) {
     unrolled<lanes<T>>([&](size_t k) INLINED {
       if (k < step) rest -= rows[i][lanes<T> - 1 - k] * found[lanes<T> - 1 - k];
     });
-    x[i] = found[i] = rest * (1 / rows[i][i]);
+    x[i] = found[i] = rest * rows[i][i];
   });
 }
 
 template <class T>
-bool solve(const View<const T>& a, const T* damping, const T* b, const View<T>& work, T* x) {
-  const size_t size = a.rows;
-  for (size_t i = 0; i < size; ++i) {
-    const T* from = a[i];
-    T* to = work[i];
-    for (size_t j = i - i % lanes<T>; j < size; j += lanes<T>) store(load(from + j), to + j);
-    to[i] = from[i] + damping[i];
-    to[size] = x[i] = b[i];
+bool solve(const View<const T>& system, const T* damping, const View<T>& work, T* x) {
+  const size_t size = system.rows;
+  if (size > largest_small_system) {
+    for (size_t i = 0; i < size; ++i) {
+      std::copy(system[i] + i, system[i] + size, work[i] + i);
+      work[i][i] += damping[i];
+      x[i] = system[i][size];
+    }
+    return blas::solve(work, x);
   }
-  if (size > largest_small_system) return blas::solve(work, x);
 
   // A = U'U. With b as a last column, the forward substitution comes with the factor.
   const auto band_from = [&](size_t first) {
@@ -95,8 +99,9 @@ bool solve(const View<const T>& a, const T* damping, const T* b, const View<T>& 
   for (size_t first = 0; first < size; first += lanes<T>) {
     const View<T> rows = band_from(first);
     const View<const T> above = right_of(first, work.top(first));
-    if (first > 0) multiply<T>({rows, Strided<T>::transposed(above), above, -1, rows});
-    if (!factor_band(rows)) return false;
+    multiply<T>({rows, Strided<T>::transposed(above), above, -1,
+                 right_of(first, system.slice(first, rows.rows))});
+    if (!factor_band(rows, damping + first)) return false;
   }
   std::fill(x + size, x + padded<T>(size), T{0});
   for (size_t end = round_up(size, lanes<T>); end > 0; end -= lanes<T>)

@@ -71,7 +71,6 @@ NormalEquations<T>::NormalEquations(const Training<T>& training)
   system_ = Matrix<T>(size, size + padded<T>(1));
   work_ = Matrix<T>(size, size + 1);
   row_factors_ = Matrix<T>(block, 1);
-  right_side_.resize(size);
   diagonal_.resize(size);
   solution_.resize(padded<T>(size));
   dual_step_.resize(padded<T>(places_.size()));
@@ -148,13 +147,13 @@ void NormalEquations<T>::add(Pass<T>& pass, const Rows<T>& rows, size_t first_ro
     check_interrupt(on_.interrupt);
     if (form_ == Form::plain) {
       fill_jacobian(pass, rows, k, block);
-      kernels_.add_gram(block.left(places_.size()), system());
+      kernels_.add_gram(block.left(places_.size()), gram());
       continue;
     }
     const size_t first = k * on_.rows.count() + first_row;
     fill_jacobian(pass, rows, k, rows_.view().slice(first, rows.count()));
     for (size_t row = 0; row < rows.count(); ++row) {
-      right_side_[first + row] =
+      system_[first + row][system_.rows()] =
           std::sqrt(rows.weight(row)) * (rows.targets[row][k] - pass.outputs()[k][row]);
     }
   }
@@ -191,18 +190,18 @@ template <class T>
 void NormalEquations<T>::finish(const T* gradient) {
   if (form_ == Form::dual) {
     kernels_.transpose(rows_.view().left(places_.size()), turned_.view());
-    return kernels_.add_gram(turned_.view(), system());
+    return kernels_.add_gram(turned_.view(), gram());
   }
   if (form_ == Form::factored) expand_factors();
   const T half_residuals = static_cast<T>(on_.rows.count() * on_.net.architecture.outputs) / 2;
   for (size_t i = 0; i < places_.size(); ++i)
-    right_side_[i] = -half_residuals * gradient[places_[i]];
+    system_[i][places_.size()] = -half_residuals * gradient[places_[i]];
 }
 
 template <class T>
 bool NormalEquations<T>::solve(double damping, T* step) {
   for (size_t i = 0; i < diagonal_.size(); ++i) diagonal_[i] = static_cast<T>(damping) + decays_[i];
-  if (!kernels_.solve(system(), diagonal_.data(), right_side_.data(), work_.view(),
+  if (!kernels_.solve(system_.view().left(work_.columns()), diagonal_.data(), work_.view(),
                       solution_.data())) {
     return false;
   }

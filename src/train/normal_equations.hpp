@@ -35,7 +35,7 @@ class NormalEquations {
   void fill_layer(size_t layer, View<const T> inputs, View<const T> deltas, View<T> result) const;
   void fill_output(View<const T> inputs, View<const T> factors, size_t first, View<T> result) const;
   void expand_factors();
-  View<T> system() { return system_.view().left(system_.rows()); }
+  View<T> gram() { return system_.view().left(system_.rows()); }
 
   const Kernels<T>& kernels_ = kernels<T>();
   Training<T> on_;
@@ -51,10 +51,9 @@ class NormalEquations {
   Matrix<T> overlap_;      // V'V, likewise.
   Matrix<T> turned_;       // The transpose of `repeated_`; in the dual form, of J.
   Matrix<T> factor_gram_;  // These two have a spare line, for outer_rows.
-  Matrix<T> system_;
+  Matrix<T> system_;       // The Gram matrix, then the right side as a column.
   Matrix<T> work_;
   Matrix<T> row_factors_;
-  Buffer<T> right_side_;
   Buffer<T> diagonal_;
   Buffer<T> solution_;
   Buffer<T> dual_step_;

@@ -44,6 +44,7 @@ HEADLINE = [
 ]
 
 BASE = Work(30, 64, 5, 2048)
+FULL_BATCH = replace(BASE, batch=2048, activation="tanh", output="linear", precision="float64")
 WIDE = [
     *(replace(BASE, hidden=width) for width in (1, 7, 17, 33, 63, 64, 65, 100, 257, 1000)),
     *(replace(BASE, batch=batch) for batch in (1, 2, 4, 8, 16, 256, 2048)),
@@ -51,6 +52,8 @@ WIDE = [
     replace(BASE, layers=3, hidden=256, batch=256),
     *(replace(BASE, activation=name) for name in ("tanh", "logistic", "symmetric")),
     *(replace(BASE, trainer="sgd", batch=batch) for batch in (1, 32)),
+    *(replace(FULL_BATCH, trainer="gdx", hidden=width) for width in (8, 64)),
+    *(replace(FULL_BATCH, trainer="lm", hidden=width) for width in (4, 16)),
     *(replace(BASE, precision="float64", activation=name) for name in ("relu", "tanh")),
     replace(BASE, activation="logistic", init_scale=100),
     replace(BASE, rows=96),

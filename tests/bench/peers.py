@@ -55,6 +55,50 @@ textbook = partial(c_peer, "textbook")
 fann = partial(c_peer, "fann")
 
 
+def jax_full_batch(trainer, errors, layers, x, t, epochs):
+    """`gdx` or `lm`, on one flat vector of weights."""
+    import jax
+    import jax.numpy as jnp
+    from jax.flatten_util import ravel_pytree
+
+    start, unravel = ravel_pytree(layers)
+
+    def objective(w):
+        return (errors(unravel(w), x, t) ** 2).mean()
+
+    def gdx(state, _):
+        w, (f, g), d, rate = state
+        d = 0.9 * d - 0.1 * rate * g
+        tried = jax.value_and_grad(objective)(w + d)
+        taken = (w + d, tried, d, jnp.where(tried[0] < f, 1.05 * rate, rate))
+        refused = (w, (f, g), -0.7 * rate * g, 0.7 * rate)
+        return jax.tree.map(partial(jnp.where, tried[0] <= 1.04 * f), taken, refused), None
+
+    def lm(state, _):
+        w, mu = state
+        of_row = jax.jacrev(lambda w, x, t: errors(unravel(w), x, t))
+        jacobian = jax.vmap(of_row, (None, 0, 0))(w, x, t).reshape(-1, len(w))
+        e = errors(unravel(w), x, t)
+        gram, pull, f = jacobian.T @ jacobian, e @ jacobian, (e**2).mean()
+
+        def attempt(mu):
+            return w - jax.scipy.linalg.solve(gram + mu * jnp.eye(len(w)), pull, assume_a="pos"), mu
+
+        moved, mu = jax.lax.while_loop(
+            lambda tried: ~(objective(tried[0]) < f) & (tried[1] < 1e10),
+            lambda tried: attempt(10 * tried[1]),
+            attempt(mu),
+        )
+        return (moved, mu / 10), None
+
+    value = jax.value_and_grad(objective)(start)
+    step, state = {
+        "gdx": (gdx, (start, value, -0.01 * value[1], jnp.asarray(0.01, start.dtype))),
+        "lm": (lm, (start, jnp.asarray(1e-3, start.dtype))),
+    }[trainer]
+    return unravel(jax.lax.scan(step, state, length=epochs)[0][0])
+
+
 def jax_peer(work, starts, epochs):
     """jit over scans of epochs and batches: one net, or vmap over seeds if that is faster."""
     import jax
@@ -64,17 +108,26 @@ def jax_peer(work, starts, epochs):
     jax.config.update("jax_enable_x64", work.precision == "float64")
     functions = {"relu": jax.nn.relu, "tanh": jnp.tanh, "logistic": jax.nn.sigmoid}
     functions["symmetric"] = lambda u: jax.nn.sigmoid(u) - 0.5
-    optimiser = (optax.adam if work.trainer == "adam" else optax.sgd)(work.rate)
+    functions["linear"] = lambda u: u
 
-    def loss(layers, x, t):
+    def net_inputs(layers, x):
         for w, b in layers[:-1]:
             x = functions[work.activation](x @ w + b)
-        u = x @ layers[-1][0] + layers[-1][1]
+        return x @ layers[-1][0] + layers[-1][1]
+
+    def errors(layers, x, t):
+        return (functions[work.output](net_inputs(layers, x)) - t).ravel()
+
+    def loss(layers, x, t):
         if work.output == "softmax":
-            return optax.softmax_cross_entropy(u, t).mean()
-        return 0.5 * ((functions[work.output](u) - t) ** 2).sum(axis=-1).mean()
+            return optax.softmax_cross_entropy(net_inputs(layers, x), t).mean()
+        return 0.5 * work.outputs * (errors(layers, x, t) ** 2).mean()
 
     def train(layers, x, t):
+        if work.trainer in ("gdx", "lm"):
+            return jax_full_batch(work.trainer, errors, layers, x[0], t[0], epochs)
+        optimiser = (optax.adam if work.trainer == "adam" else optax.sgd)(work.rate)
+
         def step(state, batch):
             updates, moments = optimiser.update(jax.grad(loss)(state[0], *batch), state[1])
             return (optax.apply_updates(state[0], updates), moments), None

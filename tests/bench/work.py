@@ -37,7 +37,10 @@ class Work:
         """In an epoch's products: forward, gradient, and deltas for all but the first layer."""
         sizes = [self.rows, *self.sizes[1:]] if self.random else self.sizes
         weights = [a * b for a, b in pairwise(sizes)]
-        return 2 * self.rows * (3 * sum(weights) - weights[0])
+        backprop = 2 * self.rows * (3 * sum(weights) - weights[0])
+        # With one hidden layer: the factors' Gram matrix, and a Cholesky factorisation.
+        normal_equations = self.rows * (weights[0] + self.hidden) ** 2 + sum(weights) ** 3 / 3
+        return backprop + (normal_equations if self.trainer == "lm" else 0)
 
     def __str__(self):
         notes = [
@@ -119,4 +122,6 @@ def time_ours(folder, work, seconds=0.4):
     idle = least(0)
     with h5py.File(Path(folder) / "bench.h5") as file:
         setup = file["runs/seconds"][()].mean()
-    return (least(epochs) - idle) / (epochs * seeds), setup
+    busy = least(epochs)
+    with h5py.File(Path(folder) / "bench.h5") as file:
+        return (busy - idle) / file["runs/epochs"][()].sum(), setup  # `lm` may stop early.

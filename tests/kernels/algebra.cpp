@@ -118,9 +118,9 @@ TEST_CASE_TEMPLATE("transpose, gather and outer_rows put each value in its place
 template <class T>
 void check_normal_equations(size_t size) {
   const Matrix<T> rows = random_matrix<T>(12, size, 1);
-  Matrix<T> gram(size, size);
-  kernels<T>().add_gram(rows.view().top(5), gram.view());
-  kernels<T>().add_gram(rows.view().slice(5, 7), gram.view());
+  Matrix<T> gram(size, size + 1);
+  kernels<T>().add_gram(rows.view().top(5), gram.view().left(size));
+  kernels<T>().add_gram(rows.view().slice(5, 7), gram.view().left(size));
   const Values a = tabulate(size, size, [&](size_t i, size_t j) {
     return sum(12, [&](size_t r) { return 1.0 * rows[r][i] * rows[r][j]; });
   });
@@ -128,12 +128,13 @@ void check_normal_equations(size_t size) {
   CHECK(gap(tabulate(size, size, upper), a) < 12 * rounding<T>);
 
   const Matrix<T> b = random_matrix<T>(1, size, 2);
+  for (size_t i = 0; i < size; ++i) gram[i][size] = b[0][i];
   std::vector<T> damping(size);
   for (size_t i = 0; i < size; ++i) damping[i] = static_cast<T>(1 + i % 3);
   Matrix<T> work(size, size + 1);
   Matrix<T> x(1, size);
   const auto solve = [&] {
-    return kernels<T>().solve(gram.view(), damping.data(), b[0], work.view(), x[0]);
+    return kernels<T>().solve(gram.view(), damping.data(), work.view(), x[0]);
   };
   const T last = std::exchange(damping.back(), -100);
   CHECK_FALSE(solve());

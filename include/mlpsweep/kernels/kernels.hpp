@@ -116,9 +116,9 @@ struct Kernels {
   void (*dots)(const View<const T>& matrix, const T* vector, T* result, size_t step);
   // Adds rows' * rows to the upper triangle of `gram`.
   void (*add_gram)(const View<const T>& rows, const View<T>& gram);
-  // Solves (A + diag(damping)) x = b for A given by its upper triangle; false unless that sum is
-  // positive definite. `work` has A's rows and one column more.
-  bool (*solve)(const View<const T>& a, const T* damping, const T* b, const View<T>& work, T* x);
+  // Solves (A + diag(damping)) x = b; false unless that sum is positive definite. `system` is A's
+  // upper triangle with b as a last column, and `work` has its shape.
+  bool (*solve)(const View<const T>& system, const T* damping, const View<T>& work, T* x);
 
   // Moving values.
   void (*transpose)(const View<const T>& source, const View<T>& result);
