@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import h5py
@@ -97,47 +97,65 @@ def header(*titles):
     print("|---" * len(titles) + "|")
 
 
-def compare_epochs(folder, table):
+def in_turns(rounds, *contestants):
+    """Each one's least result. They take turns, so that a slow spell of the host hits all alike."""
+    results = [[contestant() for contestant in contestants] for _ in range(rounds)]
+    return [min(own) for own in zip(*results, strict=True)]
+
+
+def compare_epochs(folder, table, rounds):
     header("work", "epoch", "set-up", "share", "peer", "its epoch", "ratio", "loss: ours, its")
     for work, rivals in table:
-        ours, setup = time_ours(folder, work)
-        own = [work, duration(ours), duration(setup), share_of_limit(work, ours)]
         seeds = 1 if work.random or work.flops > 2e9 else 4 if work.flops > 2e8 else 16
         given = starts(folder, *work.flags(folder), "--seeds", seeds, "--epochs", 0)
         steps, weights = work.rows // work.batch, work.inputs * work.hidden
         epochs = int(max(1, min(500 / steps, 1e9 / work.flops, 1e9 / weights / steps)))
         loss = final_loss(folder, work, epochs)
-        for rival in rivals:
-            theirs, their_loss = rival(work, given, epochs)
+        (ours, setup), *results = in_turns(
+            rounds,
+            partial(time_ours, folder, work),
+            *(partial(rival, work, given, epochs) for rival in rivals),
+        )
+        own = [work, duration(ours), duration(setup), share_of_limit(work, ours)]
+        for rival, (theirs, their_loss) in zip(rivals, results, strict=True):
             losses = f"{loss:.4g}, {their_loss:.4g}"
             row(*own, NAMES[rival], duration(theirs), ratio(theirs / ours), losses)
             own = [""] * len(own)
 
 
-def compare_lm(folder):
+def compare_lm(folder, rounds):
     flags = [ROOT / "jobs/wang.ini", "--trainer", "lm", "--threads", 1]
     given = starts(folder, *flags, "--seeds", 5)
     with h5py.File(Path(folder) / "bench.h5") as file:
         loss = file["runs/validation_loss"][()].mean()
     losses = []
-    theirs = peers.least_seconds(lambda: losses.extend(map(peers.numpy_lm, given))) / len(given)
-    ours = min(run(folder, *flags)[0] for _ in range(2)) / 4200
+    ours, theirs = in_turns(
+        rounds,
+        lambda: min(run(folder, *flags)[0] for _ in range(5)) / 4200,
+        lambda: peers.least_seconds(lambda: losses.extend(map(peers.numpy_lm, given))) / len(given),
+    )
     times = [duration(ours), "NumPy with LAPACK", duration(theirs), ratio(theirs / ours)]
     row("one `lm` fit on Iris, widths 2 to 15", *times, f"{loss:.4g}, {np.mean(losses):.4g}")
 
 
-def compare_search(folder, epochs=100):
+def clocked(action):
+    start = time.perf_counter()
+    result = action()
+    return time.perf_counter() - start, result
+
+
+def compare_search(folder, rounds, epochs=100):
     os.sched_setaffinity(0, ALL_CORES)
     table = DATA / "breast_cancer.csv"
     flags = f"--split cv5 --seeds 1 --rate 0.001,0.003,0.01,0.03,0.1 --patience 0 --epochs {epochs}"
-    start = time.perf_counter()
-    _, path = run(folder, "--data", table, *flags.split())
-    ours = time.perf_counter() - start
     target = table.read_text().split("\n")[0].split(",")[-1]
     command = [sys.executable, Path(__file__).with_name("grid_search.py"), table, target, epochs]
-    start = time.perf_counter()
-    error = float(subprocess.run(list(map(str, command)), check=True, capture_output=True).stdout)
-    theirs = time.perf_counter() - start
+    quietly = partial(subprocess.check_output, stderr=subprocess.DEVNULL)
+    (ours, path), (theirs, error) = in_turns(
+        rounds,
+        partial(clocked, lambda: run(folder, "--data", table, *flags.split())[1]),
+        partial(clocked, lambda: float(quietly(list(map(str, command))))),
+    )
     with h5py.File(path) as file:
         errors = f"{file['summary/test_error_mean'][()].min():.3f}, {error:.3f}"
     times = [duration(ours), "scikit-learn with joblib", duration(theirs), ratio(theirs / ours)]
@@ -149,6 +167,7 @@ def main():
     parser.add_argument("--wide", action="store_true", help="many shapes, against JAX")
     parser.add_argument("--avx2", action="store_true", help="hold mlpsweep and JAX to AVX2")
     parser.add_argument("--only", default="", help="the rows whose work has this text")
+    parser.add_argument("--rounds", type=int, default=3, help="turns that each side takes")
     options = parser.parse_args()
     os.sched_setaffinity(0, {max(ALL_CORES)})
     table = [(work, [peers.jax_peer]) for work in WIDE] if options.wide else HEADLINE
@@ -158,11 +177,12 @@ def main():
     peaks = (f"{gemm_peak(name) / 1e9:.0f} GFLOP/s in {name}" for name in ("float32", "float64"))
     print("GEMM on one core:", ", ".join(peaks))
     with tempfile.TemporaryDirectory() as folder:
-        compare_epochs(folder, [entry for entry in table if options.only in str(entry[0])])
+        chosen = [entry for entry in table if options.only in str(entry[0])]
+        compare_epochs(folder, chosen, options.rounds)
         if not (options.wide or options.avx2 or options.only):
             header("work", "ours", "peer", "its time", "ratio", "loss or error: ours, its")
-            compare_lm(folder)
-            compare_search(folder)
+            compare_lm(folder, options.rounds)
+            compare_search(folder, options.rounds)
 
 
 if __name__ == "__main__":
