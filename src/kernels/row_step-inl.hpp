@@ -2,29 +2,33 @@
 
 constexpr size_t block_bytes = size_t{16} << 10;
 
-// Passes some outputs' deltas down through their weights, and updates those.
+constexpr size_t most_passed_rows = 12;  // Their deltas stay in registers.
+
+// Passes `count` outputs' deltas down through their weights, and updates those. Stores are what
+// this waits for, so the first call does not need the errors cleared.
 template <size_t Rows, class T>
-HWY_INLINE void pass_down_and_update(const RowStep<T>& step, size_t row, size_t end) {
+HWY_NOINLINE void pass_down_and_update(const RowStep<T>& step, size_t row, size_t count,
+                                       bool is_first) {
+  if constexpr (Rows > 1) {
+    if (count < Rows) return pass_down_and_update<Rows - 1>(step, row, count, is_first);
+  }
   const View<T> weights = step.weights;
   const T* inputs = step.inputs;
   T* errors = step.input_errors;
   const Vec<T> rate = all(step.weight_rate);
-  for (; row + Rows <= end; row += Rows) {
-    Vec<T> delta[Rows];
-    unrolled<Rows>([&](size_t r) INLINED { delta[r] = all(step.deltas[row + r]); });
-    for (size_t j = 0; j < weights.columns; j += lanes<T>) {
-      const Vec<T> change = hn::Mul(rate, load(inputs + j));
-      Vec<T> error = load(errors + j);
-      unrolled<Rows>([&](size_t r) INLINED {
-        T* at = weights[row + r] + j;
-        const Vec<T> weight = load(at);
-        error = hn::MulAdd(delta[r], weight, error);
-        store(hn::NegMulAdd(delta[r], change, weight), at);
-      });
-      store(error, errors + j);
-    }
+  Vec<T> delta[Rows];
+  unrolled<Rows>([&](size_t r) INLINED { delta[r] = all(step.deltas[row + r]); });
+  for (size_t j = 0; j < weights.columns; j += lanes<T>) {
+    const Vec<T> change = hn::Mul(rate, load(inputs + j));
+    Vec<T> error = is_first ? zeros<T>() : load(errors + j);
+    unrolled<Rows>([&](size_t r) INLINED {
+      T* at = weights[row + r] + j;
+      const Vec<T> weight = load(at);
+      error = hn::MulAdd(delta[r], weight, error);
+      store(hn::NegMulAdd(delta[r], change, weight), at);
+    });
+    store(error, errors + j);
   }
-  if constexpr (Rows > 1) pass_down_and_update<Rows / 2>(step, row, end);
 }
 
 // Squared-error outputs are independent, so they lie across the lanes. Softmax takes a line for
@@ -53,14 +57,11 @@ HWY_INLINE OutputTotals score_row(const RowStep<T>& step, size_t first, size_t s
 // Where it can, this takes the outputs a block at a time, so that a block's weights are still in
 // the cache when its deltas are known.
 template <class T>
-OutputTotals step_row(const RowStep<T>& given) {
-  const RowStep<T> step = given;
+OutputTotals step_row(const RowStep<T>& step) {
   const size_t count = step.weights.rows;
   const size_t row_bytes = step.weights.stride * sizeof(T);
   const bool at_once = step.activation == Activation::softmax || count * row_bytes <= block_bytes;
   const size_t block = at_once ? count : round_up(block_bytes / row_bytes + 1, lanes<T>);
-  for (size_t j = 0; j < step.weights.columns; j += lanes<T>)
-    store(zeros<T>(), step.input_errors + j);
 
   OutputTotals totals;
   for (size_t done = 0; done < count; done += block) {
@@ -79,7 +80,10 @@ OutputTotals step_row(const RowStep<T>& given) {
       store(deltas, step.deltas + k);
       store(hn::NegMulAdd(all(step.bias_rate), deltas, load(step.biases + k)), step.biases + k);
     }
-    pass_down_and_update<8>(step, first, end);
+    for (size_t row = first, rows = 0; row < end; row += rows) {
+      rows = end - row <= most_passed_rows ? end - row : 8;
+      pass_down_and_update<most_passed_rows>(step, row, rows, done == 0 && row == first);
+    }
   }
   return totals;
 }
@@ -112,8 +116,14 @@ HWY_INLINE void step_hidden_from(size_t column, const HiddenStep<T>& step) {
       });
     }
     if constexpr (Foresees) {
-      unrolled<Vectors>(
-          [&](size_t v) INLINED { store(sums[v], step.next_net_inputs + column + v * lanes<T>); });
+      with_activation<T>(step.activation, [&](auto f) INLINED {
+        unrolled<Vectors>([&](size_t v) INLINED {
+          const size_t j = column + v * lanes<T>;
+          const Vec<T> output = f.value(sums[v]);
+          store(v + 1 < Vectors ? output : first_lanes<T>(weights.columns - j, output),
+                step.next_outputs + j);
+        });
+      });
     }
   }
   if constexpr (Vectors > 1) step_hidden_from<Foresees, Vectors / 2>(column, step);

@@ -64,10 +64,10 @@ void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
 }
 
 template <class T>
-void Pass<T>::forward_hidden(const T* parameters, bool has_first_net_inputs) {
-  for (size_t layer = 0; layer < hidden_.size(); ++layer) {
+void Pass<T>::forward_hidden(const T* parameters, size_t first) {
+  for (size_t layer = first; layer < hidden_.size(); ++layer) {
     const View<T> values = hidden_[layer].top(rows_.count());
-    if (layer > 0 || !has_first_net_inputs) weigh_inputs(layer, parameters, values);
+    weigh_inputs(layer, parameters, values);
     kernels_.activate(activation_, values);
   }
 }
@@ -75,7 +75,7 @@ void Pass<T>::forward_hidden(const T* parameters, bool has_first_net_inputs) {
 template <class T>
 PassTotals Pass<T>::forward(const T* parameters, const Rows<T>& rows) {
   rows_ = rows;
-  forward_hidden(parameters, false);
+  forward_hidden(parameters, 0);
   const size_t top = layers_.size() - 1;
   const View<T> outputs = outputs_.left(rows.count());
   weigh_inputs(top, parameters, outputs);
@@ -123,7 +123,7 @@ template <class T>
 PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates,
                             const T* next_inputs) {
   rows_.inputs = row.inputs;
-  forward_hidden(parameters, std::exchange(foreseen_, next_inputs != nullptr));
+  forward_hidden(parameters, std::exchange(foreseen_, next_inputs != nullptr) ? 1 : 0);
   const size_t top = layers_.size() - 1;
   reversed_ = !reversed_;  // Start with the weights that the last step left in the cache.
   const OutputTotals totals =
@@ -156,7 +156,8 @@ PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const L
                           .weight_rate = static_cast<T>(rates[layer].weights),
                           .bias_rate = static_cast<T>(rates[layer].biases),
                           .next_inputs = next,
-                          .next_net_inputs = hidden_[layer].data});
+                          .next_outputs = hidden_[layer].data,
+                          .activation = activation_});
   });
   return {totals.loss, max_hidden_delta, totals.largest_delta};
 }

@@ -163,8 +163,7 @@ TEST_CASE("each target has kernels of its own, also after its name has been aske
   CHECK(tables.size() == simd_targets().size());
 }
 
-TEST_CASE_TEMPLATE("a hidden step finds the next net inputs from the new weights", T, float,
-                   double) {
+TEST_CASE_TEMPLATE("a hidden step finds the next outputs from the new weights", T, float, double) {
   for_each_shape([](size_t inputs, size_t outputs) {
     Matrix<T> w = random_matrix<T>(inputs, outputs, 1);
     Matrix<T> b = random_matrix<T>(1, outputs, 2);
@@ -174,14 +173,16 @@ TEST_CASE_TEMPLATE("a hidden step finds the next net inputs from the new weights
         inputs, outputs, [&](size_t i, size_t j) { return w[i][j] - 0.25 * x[0][i] * d[0][j]; });
     const Values new_b =
         tabulate(1, outputs, [&](size_t, size_t j) { return b[0][j] - 0.75 * d[0][j]; });
-    const Values net_inputs = tabulate(1, outputs, [&](size_t, size_t j) {
-      return new_b[j] + sum(inputs, [&](size_t i) { return x[1][i] * new_w[i * outputs + j]; });
+    const Activation kind = hidden_kinds[(inputs + outputs) % std::size(hidden_kinds)];
+    const Values next_outputs = tabulate(1, outputs, [&](size_t, size_t j) {
+      return activated(
+          kind, new_b[j] + sum(inputs, [&](size_t i) { return x[1][i] * new_w[i * outputs + j]; }));
     });
     Matrix<T> next(1, outputs);
-    kernels<T>().step_hidden({w.view(), b[0], x[0], d[0], 0.25, 0.75, x[1], next[0]});
+    kernels<T>().step_hidden({w.view(), b[0], x[0], d[0], 0.25, 0.75, x[1], next[0], kind});
     CHECK(matches(w, new_w, rounding<T>));
     CHECK(matches(b, new_b, rounding<T>));
-    CHECK(matches(next, net_inputs, rounding<T> * static_cast<double>(inputs)));
+    CHECK(matches(next, next_outputs, rounding<T> * static_cast<double>(inputs)));
   });
 }
 

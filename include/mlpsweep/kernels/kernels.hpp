@@ -73,7 +73,7 @@ struct RowStep {
 };
 
 // A hidden layer's update for one row of data. In the same pass over the weights, it can find the
-// next row's net inputs.
+// next row's outputs.
 template <class T>
 struct HiddenStep {
   View<T> weights;  // inputs x outputs
@@ -83,7 +83,8 @@ struct HiddenStep {
   T weight_rate;
   T bias_rate;
   const T* next_inputs;  // Or none.
-  T* next_net_inputs;
+  T* next_outputs;
+  Activation activation;
 };
 
 // A run of parameters with their gradient. `decay * weight` is added to each gradient first.

@@ -71,7 +71,7 @@ class Pass {
   View<const T> outputs() const { return outputs_.left(rows_.count()); }
 
  private:
-  void forward_hidden(const T* parameters, bool has_first_net_inputs);
+  void forward_hidden(const T* parameters, size_t first);
   void weigh_inputs(size_t layer, const T* parameters, View<T> result);
   void pass_down(const T* parameters, size_t layer);
 
