@@ -17,13 +17,9 @@ namespace mlpsweep::data {
 namespace {
 
 using std::size_t;
-using Words = std::initializer_list<std::string_view>;
 
 bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
-bool is_among(std::string_view text, Words words) {
-  return std::ranges::find(words, text) != words.end();
-}
 
 bool take_prefix(std::string_view& text, Words prefixes) {
   for (const std::string_view prefix : prefixes) {

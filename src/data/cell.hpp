@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -13,6 +14,11 @@ inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_whole(double value) { return value == std::floor(value); }
+
+using Words = std::initializer_list<std::string_view>;
+inline bool is_among(std::string_view text, Words words) {
+  return std::ranges::find(words, text) != words.end();
+}
 
 struct NumberStyle {
   char decimal = '.';

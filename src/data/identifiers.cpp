@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "hints.hpp"
 #include "kinds.hpp"
 #include "limits.hpp"
 #include "names.hpp"
@@ -15,58 +16,6 @@ constexpr size_t most_guessed_levels = 250;
 constexpr size_t most_slots = 12;  // Times of day, or ratios, that recur as labels.
 constexpr size_t fewest_groups = 5;
 constexpr size_t fewest_unnamed_groups = 10;
-
-// What a column's name suggests. It only changes how much evidence the values must give.
-enum class Hint { nothing, quantity, date, code, individual, row_names };
-
-bool is(std::string_view word, std::initializer_list<std::string_view> list) {
-  return std::ranges::find(list, word) != list.end();
-}
-
-bool names_individual(std::string_view word) {
-  return is(word, {"subject", "subj", "patient", "participant", "sample", "specimen", "person",
-                   "individual", "animal", "mouse", "donor", "speaker", "user", "customer"});
-}
-
-// "patientid", but not "lipid". "PID" may be a patient or a party, and "bid" is neither.
-Hint hint_of_run_together(std::string_view word) {
-  if (!word.ends_with("id")) return Hint::nothing;
-  word.remove_suffix(2);
-  if (names_individual(word)) return Hint::individual;
-  return is(word, {"p", "s", "r", "e", "i", "pt", "pat", "sub", "usubj", "cust", "case", "client",
-                   "member", "student", "employee", "respondent", "record"})
-             ? Hint::code
-             : Hint::nothing;
-}
-
-// What experiments vary in even steps, and repeat.
-bool names_quantity(std::string_view word) {
-  return is(word, {"year", "month", "week", "day", "hour", "time", "age", "dose", "temperature",
-                   "temp", "concentration", "depth", "distance"});
-}
-
-Hint hint_of(const Sheet& sheet, size_t column) {
-  const std::string& name = sheet.columns[column].name;
-  const std::vector<std::string> words = words_in_name(name);
-  if (words.empty()) return Hint::nothing;
-  if (words[0] == "unnamed" && (column == 0 || name.starts_with("Unnamed: 0"))) {
-    return Hint::row_names;
-  }
-  if (is(words.back(), {"date", "timestamp", "datetime"}) || words[0] == "date") {
-    return words.size() > 1 && words.end()[-2] == "to" ? Hint::nothing : Hint::date;
-  }
-  const bool is_id = is(words.back(), {"id", "uid", "uuid", "identifier"}) || words[0] == "id";
-  const bool is_number = is(words.back(), {"no", "nr", "num", "number", "code", "key", "name"});
-  if (names_quantity(words[0]) && !is_id) return Hint::quantity;
-  if (names_individual(words[0]) &&
-      (is_id || is_number || (words.size() == 1 && !is_digit(name.back())))) {
-    return Hint::individual;
-  }
-  if (words.size() == 1 && is_id) return Hint::individual;
-  const bool is_counter = is(words[0], {"index", "idx", "row", "rownames", "serial", "record"}) &&
-                          (words.size() == 1 || is_number) && !is_digit(name.back());
-  return is_id || is_counter ? Hint::code : hint_of_run_together(words.back());
-}
 
 // How a column's values recur, in the file's order and in their own.
 struct Pattern {
@@ -226,16 +175,8 @@ bool names_part(std::string_view text) { return part_named(text).has_value(); }
 
 }  // namespace
 
-std::optional<int> part_named(std::string_view text) {
-  const std::string word = folded(text);
-  if (is(word, {"train", "training"})) return 0;
-  if (is(word, {"validation", "valid", "val", "dev"})) return 1;
-  if (is(word, {"test", "testing"})) return 2;
-  return std::nullopt;
-}
-
 Verdict judge_numbers(const Sheet& sheet, size_t column, const Census& census, Answers answers) {
-  const Hint hint = hint_of(sheet, column);
+  const Hint hint = hint_of(sheet.columns[column].name, column);
   if (holds_dates(sheet, column, census, hint)) return left_out("dates");
   if (!census.is_whole || census.low < 0) return {};
   if (hint == Hint::row_names) return left_out("row names");
@@ -252,7 +193,7 @@ Verdict judge_numbers(const Sheet& sheet, size_t column, const Census& census, A
 
 Verdict judge_labels(const Sheet& sheet, size_t column, size_t levels, Answers answers) {
   const SheetColumn& cells = sheet.columns[column];
-  const Hint hint = hint_of(sheet, column);
+  const Hint hint = hint_of(sheet.columns[column].name, column);
   const bool are_slots = levels <= most_slots && 5 * levels <= sheet.rows() &&
                          share_of_words(cells, is_clock_time) == 1;
   if (!are_slots && share_of_words(cells, is_date_or_time) > 0.7) return left_out("dates or times");

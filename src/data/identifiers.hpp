@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -23,9 +22,6 @@ struct Answers {
   std::span<const double> values;
   bool are_classes = false;
 };
-
-// 0 for a word such as "train", 1 for "validation" and 2 for "test".
-std::optional<int> part_named(std::string_view text);
 
 Verdict judge_numbers(const Sheet& sheet, std::size_t column, const Census& census,
                       Answers answers);

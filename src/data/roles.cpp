@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 
+#include "hints.hpp"
 #include "identifiers.hpp"
 #include "kinds.hpp"
 #include "limits.hpp"

@@ -43,13 +43,16 @@ void multiply_tile(const Product<T>& product, size_t row, size_t column) {
                    Vec<T>& sum, size_t r, size_t j) INLINED { store(sum, result + r * step + j); });
 }
 
+template <size_t Vectors, class T, size_t... Row>
+constexpr auto tiles_by_height(std::index_sequence<Row...>) {
+  return std::array{multiply_tile<Row + 1, Vectors, T>...};
+}
+
 // Tiles are called through this table. Inlined into the loops over them, they would make every
 // product start by working out the addresses for all of them.
 template <size_t Vectors, class T>
-constexpr auto tiles = []<size_t... Row>(std::index_sequence<Row...>) {
-  return std::array{multiply_tile<Row + 1, Vectors, T>...};
-}
-(std::make_index_sequence<std::min(tallest_tile, (registers - 1) / Vectors - 1)>{});
+constexpr auto tiles = tiles_by_height<Vectors, T>(
+    std::make_index_sequence<std::min(tallest_tile, (registers - 1) / Vectors - 1)>{});
 
 template <size_t Vectors, class T>
 HWY_INLINE void multiply_panel(const Product<T>& product, size_t vectors, size_t column) {
