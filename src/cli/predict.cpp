@@ -22,9 +22,10 @@ Model load_model(const std::string& path) {
 
 // Each output's class label, or the name of its target.
 std::vector<std::string> output_names(const Model& model) {
+  const std::vector<const Column*> columns = columns_by_slot(model.schema);
   std::vector<std::string> names;
   for (const Feature& output : model.encoding.outputs) {
-    const Column& column = *std::ranges::find(model.schema.columns, output.slot, &Column::slot);
+    const Column& column = *columns[static_cast<size_t>(output.slot)];
     names.push_back(output.level < 0 ? column.name
                                      : column.levels[static_cast<size_t>(output.level)]);
   }

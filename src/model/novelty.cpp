@@ -12,12 +12,9 @@ constexpr double usual_spreads = 20;
 }  // namespace
 
 Novelty::Novelty(const Model& model) {
-  std::vector<const Column*> by_slot(model.schema.width);
-  for (const Column& column : model.schema.columns) {
-    if (column.slot >= 0) by_slot[static_cast<size_t>(column.slot)] = &column;
-  }
+  const std::vector<const Column*> columns = columns_by_slot(model.schema);
   for (const Feature& input : model.encoding.inputs) {
-    const Column* column = by_slot[static_cast<size_t>(input.slot)];
+    const Column* column = columns[static_cast<size_t>(input.slot)];
     if (!watches_.empty() && watches_.back().column == column) continue;
     Watch& watch = watches_.emplace_back(Watch{column});
     if (column->kind == Kind::category) continue;

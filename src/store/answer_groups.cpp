@@ -39,16 +39,6 @@ struct StoredFeature : Feature {
   }
 };
 
-std::vector<Column*> columns_by_slot(Table& schema) {
-  std::vector<Column*> columns(schema.columns.size());
-  for (Column& column : schema.columns) {
-    if (static_cast<size_t>(column.slot) < columns.size())
-      columns[static_cast<size_t>(column.slot)] = &column;
-  }
-  std::erase(columns, nullptr);
-  return columns;
-}
-
 std::vector<StoredFeature> to_stored(const std::vector<Feature>& features,
                                      const std::vector<Column*>& columns) {
   std::vector<StoredFeature> rows;

@@ -27,7 +27,8 @@ void suggest_for(const Table& table, Settings& settings) {
           rows < 2'000    ? "0.001, 0.01"
           : rows < 20'000 ? "0.0001, 0.001"
                           : "0.00001, 0.0001");
-  if (has_outliers(table)) suggest(settings, "scale", "clipped, standard");
+  if (!settings.contains("scale") && has_outliers(table))
+    suggest(settings, "scale", "clipped, standard");
   suggest(settings, "project", table.inputs() > std::max(2 * rows, least_projected_inputs));
 }
 

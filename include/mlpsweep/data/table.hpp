@@ -93,6 +93,17 @@ struct Table {
   }
 };
 
+// The columns in use, in the order of their slots. They are as constant as the table.
+auto columns_by_slot(auto& table) {
+  std::vector<decltype(table.columns.data())> columns(table.columns.size());
+  for (auto& column : table.columns) {
+    if (static_cast<size_t>(column.slot) < columns.size())
+      columns[static_cast<size_t>(column.slot)] = &column;
+  }
+  std::erase(columns, nullptr);
+  return columns;
+}
+
 // What was understood, in lines of text: the size and task, then column by column. It is stored in
 // results files, so of the cells it shows only the target's class labels.
 std::string describe(const Table& table);
