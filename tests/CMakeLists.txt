@@ -7,7 +7,7 @@ target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            MLPSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # One test program for each module that has C++ tests.
-foreach(module base h5 kernels data net train model sweep select store farm study)
+foreach(module base h5 kernels data encode net train model sweep select store farm study)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   if(sources)
     add_executable(test_${module} ${sources})

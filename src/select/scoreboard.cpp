@@ -8,7 +8,7 @@
 
 #include "mlpsweep/base/random.hpp"
 #include "mlpsweep/data/groups.hpp"
-#include "mlpsweep/data/split.hpp"
+#include "mlpsweep/encode/split.hpp"
 #include "mlpsweep/select/summary.hpp"
 
 namespace mlpsweep {
@@ -43,7 +43,7 @@ Scoreboard::Scoreboard(const Sweep& sweep)
   const Config& like = sweep.job.configs.front();
   std::vector<std::uint32_t> all(table_.rows);
   std::iota(all.begin(), all.end(), 0);
-  encode(table_, all, fit_encoding(table_, all, Scale::none).outputs, targets_.view());
+  encode(table_, all, fit_encoding(table_, all, {Scale::none}).outputs, targets_.view());
   weigh_losses(all, like.class_weights);
   pool_rows();
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "mlpsweep/base/digest.hpp"
-#include "mlpsweep/data/split.hpp"
+#include "mlpsweep/encode/split.hpp"
 
 namespace mlpsweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mlpsweep/data/split.hpp"
+#include "mlpsweep/encode/split.hpp"
 #include "mlpsweep/sweep/problem.hpp"
 #include "mlpsweep/sweep/result.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/base/text.hpp"
-#include "mlpsweep/data/split.hpp"
+#include "mlpsweep/encode/split.hpp"
 
 namespace mlpsweep {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mlpsweep/base/digest.hpp"
-#include "mlpsweep/data/split.hpp"
+#include "mlpsweep/encode/split.hpp"
 
 namespace mlpsweep {
 namespace {
@@ -114,7 +114,7 @@ Problem prepare(const Config& config, const Source& source, const Unit& unit) {
                            {.shuffle = std::max(0, unit.split),
                             .fold = std::max(0, unit.fold),
                             .stratify = config.stratify});
-  problem.encoding = fit_encoding(problem.table, parts.train, config.scale);
+  problem.encoding = fit_encoding(problem.table, parts.train, {config.scale});
   if (problem.encoding.inputs.empty())
     throw std::runtime_error("every input is constant in the training rows");
   problem.train = parts.train.size();

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mlpsweep/base/text.hpp"
-#include "mlpsweep/data/split.hpp"
+#include "mlpsweep/encode/split.hpp"
 #include "mlpsweep/sweep/grid.hpp"
 
 namespace mlpsweep {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "mlpsweep/data/encoding.hpp"
+#include "mlpsweep/encode/encoding.hpp"
 #include "mlpsweep/net/pass.hpp"
 
 // Tallies over the blocks of a finished net's forward pass.

@@ -9,10 +9,10 @@
 #include <string>
 
 #include "mlpsweep/base/error.hpp"
-#include "mlpsweep/data/encoding.hpp"
 #include "mlpsweep/data/read.hpp"
-#include "mlpsweep/data/split.hpp"
 #include "mlpsweep/data/stream.hpp"
+#include "mlpsweep/encode/encoding.hpp"
+#include "mlpsweep/encode/split.hpp"
 
 namespace {
 
@@ -53,7 +53,7 @@ void use(const Table& table, const ReadOptions& options) {
   require(!describe(table).empty());
   const Parts parts = split_rows(table, SplitPlan::parse("cv2"), {});
   require(parts.train.size() + parts.validation.size() + parts.test.size() == table.rows);
-  const Encoding encoding = fit_encoding(table, parts.train, Scale::standard);
+  const Encoding encoding = fit_encoding(table, parts.train, {Scale::standard});
   Matrix<double> inputs(parts.test.size(), encoding.inputs.size());
   encode(table, parts.test, encoding.inputs, inputs.view());
   RowStream stream(table.path, table, options, "1");

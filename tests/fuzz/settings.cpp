@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "mlpsweep/data/split.hpp"
+#include "mlpsweep/encode/split.hpp"
 #include "mlpsweep/sweep/grid.hpp"
 
 namespace mlpsweep {

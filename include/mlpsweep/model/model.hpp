@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mlpsweep/data/encoding.hpp"
+#include "mlpsweep/encode/encoding.hpp"
 #include "mlpsweep/net/pass.hpp"
 
 namespace mlpsweep {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "mlpsweep/base/record.hpp"
-#include "mlpsweep/data/encoding.hpp"
+#include "mlpsweep/encode/encoding.hpp"
 #include "mlpsweep/net/init.hpp"
 #include "mlpsweep/sweep/setting.hpp"
 #include "mlpsweep/train/trainer.hpp"

@@ -21,10 +21,15 @@ struct Unit {
   auto operator<=>(const Unit&) const = default;
 };
 
+// Trained nets travel with a result but are never stored with it. So to be sure of having them,
+// a unit that a file already holds must be trained again.
+enum class KeepNets : std::int8_t { none, if_trained, always };
+
 // What a unit should leave beside its row of /runs.
 struct Keep {
   Trace trace = Trace::none;
   bool test_outputs = false;
+  KeepNets nets = KeepNets::none;
 };
 
 // What units refer to.

@@ -1,4 +1,4 @@
-#include "mlpsweep/data/encoding.hpp"
+#include "mlpsweep/encode/encoding.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -101,7 +101,9 @@ Feature level_feature(std::int32_t slot, std::int32_t level, double share, doubl
 
 }  // namespace
 
-Encoding fit_encoding(const Table& table, std::span<const std::uint32_t> rows, Scale scale) {
+Encoding fit_encoding(const Table& table, std::span<const std::uint32_t> rows,
+                      const EncodingOptions& options) {
+  const Scale scale = options.scale;
   const std::vector<Statistics> slots = gather(table, rows, scale);
   Encoding encoding;
   for (const Column& column : table.columns) {

@@ -1,4 +1,4 @@
-#include "mlpsweep/data/split.hpp"
+#include "mlpsweep/encode/split.hpp"
 
 #include <fmt/format.h>
 

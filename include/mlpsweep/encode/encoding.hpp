@@ -12,9 +12,9 @@
 
 namespace mlpsweep {
 
-enum class Scale { none, standard, minmax, clipped };
+enum class Scale { none, standard, minmax, clipped, robust };
 constexpr auto names(Scale) {
-  return std::to_array<std::string_view>({"none", "standard", "minmax", "clipped"});
+  return std::to_array<std::string_view>({"none", "standard", "minmax", "clipped", "robust"});
 }
 
 // One input or output of a net, as a function of one value in a table's row:
@@ -37,8 +37,17 @@ struct Encoding {
   std::vector<Feature> outputs;  // One for each class (0 or 1, unscaled), or each target.
 };
 
+struct EncodingOptions {
+  Scale scale = Scale::none;
+  bool mark_gaps = false;  // A column with gaps gets one more input, which is 1 where it has one.
+  bool clamp = false;      // Regression outputs are held within the range of the targets.
+  size_t keep_columns =
+      0;  // Only so many columns, those that predict best, give inputs; 0 for all.
+};
+
 // Sees `rows` alone: a level that they lack, or a column that is constant in them, gets no input.
-Encoding fit_encoding(const Table& table, std::span<const std::uint32_t> rows, Scale scale);
+Encoding fit_encoding(const Table& table, std::span<const std::uint32_t> rows,
+                      const EncodingOptions& options);
 
 // Whether a few far values make up most of some input's spread, so that `clipped` may do better.
 bool has_outliers(const Table& table);
