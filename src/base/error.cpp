@@ -7,7 +7,7 @@
 
 namespace mlpsweep {
 
-void Problems::add(std::string message) {
+void InputErrors::add(std::string message) {
   constexpr std::size_t most_listed = 20;
   if (std::ranges::find(messages_, message) != messages_.end()) return;
   if (messages_.size() == most_listed) {
@@ -17,7 +17,7 @@ void Problems::add(std::string message) {
   }
 }
 
-void Problems::throw_if_any() const {
+void InputErrors::throw_if_any() const {
   if (messages_.empty()) return;
   if (messages_.size() == 1) throw InputError(messages_.front());
   throw InputError(fmt::format("{}\n{}{} problems; nothing was run.", fmt::join(messages_, "\n"),

@@ -133,7 +133,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   }
 
   Arguments arguments;
-  Problems problems;
+  InputErrors errors;
   std::vector<std::string_view> known = names_of(command.settings);
   const auto is_setting = [&, count = std::ssize(known)](std::string_view name) {
     return std::count(known.begin(), known.begin() + count, name) > 0;
@@ -144,20 +144,20 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
     const std::string& name = flag.string_key;
     const std::string value = flag.value.empty() ? "" : flag.value.front();
     if (has_output && (mistakes_output(name, value) || (name == "output" && flag.unregistered))) {
-      problems.add(output_advice("--output", value.empty() ? "results.h5" : value));
+      errors.add(output_advice("--output", value.empty() ? "results.h5" : value));
     } else if (flag.unregistered) {
-      problems.add(fmt::format("{} has no flag {}{}", command.name, flag.original_tokens.front(),
-                               suggestion(name, known)));
+      errors.add(fmt::format("{} has no flag {}{}", command.name, flag.original_tokens.front(),
+                             suggestion(name, known)));
     } else if (name.empty()) {
       arguments.files.push_back(value);
     } else if (name == "help") {
       return {.help = true};
     } else if (is_setting(name) ? !arguments.settings.emplace(name, Given{value}).second
                                 : !arguments.options.emplace(name, value).second) {
-      problems.add(fmt::format("--{} is given twice; a list goes in one flag, with commas", name));
+      errors.add(fmt::format("--{} is given twice; a list goes in one flag, with commas", name));
     }
   }
-  problems.throw_if_any();
+  errors.throw_if_any();
   const auto lacks = [&](const Option& option) {
     return option.required && arguments.option(option.name).empty();
   };
@@ -178,7 +178,7 @@ std::string read_job_file(const std::string& path, Settings& settings) {
   std::string text = read_text(path);
   const std::vector<std::string_view> known = names_of(Takes::all);
   Settings own;
-  Problems problems;
+  InputErrors errors;
   std::istringstream lines(plain(text));
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
@@ -199,10 +199,10 @@ std::string read_job_file(const std::string& path, Settings& settings) {
         throw InputError(fmt::format("{}:{}: {}. If this is a table, put --data before it", path,
                                      number, error.what()));
       }
-      problems.add(fmt::format("{}:{}: {}", path, number, error.what()));
+      errors.add(fmt::format("{}:{}: {}", path, number, error.what()));
     }
   }
-  problems.throw_if_any();
+  errors.throw_if_any();
   settings.merge(own);
   return text;
 }

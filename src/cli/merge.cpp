@@ -17,11 +17,11 @@ Exit merge(Arguments& arguments, Caller& caller) {
   setrlimit(RLIMIT_NOFILE, &open_files);
 
   std::vector<Reader> inputs;
-  Problems problems;
+  InputErrors errors;
   for (const std::string& path : arguments.files) {
-    problems.attempt([&] { std::ranges::move(open_results(path), std::back_inserter(inputs)); });
+    errors.attempt([&] { std::ranges::move(open_results(path), std::back_inserter(inputs)); });
   }
-  problems.throw_if_any();
+  errors.throw_if_any();
   const std::string path = arguments.option(output_option.name);
   const auto nets =
       std::ranges::count_if(inputs, [](const Reader& file) { return file.answer().has_value(); });

@@ -46,9 +46,9 @@ std::string header(const Model& model) {
 
 Exit predict(Arguments& arguments, Caller& caller) {
   ReadOptions spelling;
-  Problems problems;
-  reader_settings(filling(spelling, arguments.settings, problems));
-  problems.throw_if_any();
+  InputErrors errors;
+  reader_settings(filling(spelling, arguments.settings, errors));
+  errors.throw_if_any();
   const Model model = load_model(arguments.files[0]);
   RowStream rows(arguments.files[1], model.schema, spelling, arguments.option("id"));
   Predictor predictor(model);

@@ -26,9 +26,9 @@ Requests resolve_requests(const ReadOptions& options, const Heading& heading,
                     .may_guess_group = options.group.empty(),
                     .task = parse_task(options.task)};
   const NameIndex index(heading.names);
-  Problems problems;
+  InputErrors errors;
   const auto ask = [&](std::string_view flag, std::string_view list, auto member, auto value) {
-    problems.attempt([&] {
+    errors.attempt([&] {
       const std::vector<size_t> columns = index.select(list, flag, path);
       if (columns.size() > 1 && (flag == "group" || flag == "split")) {
         refuse(path, 0, "--{} takes one column", flag);
@@ -49,7 +49,7 @@ Requests resolve_requests(const ReadOptions& options, const Heading& heading,
   ask("ignore", options.ignore, &Request::role, Role::left_out);
   ask("categorical", options.categorical, &Request::kind, Kind::category);
   ask("numeric", options.numeric, &Request::kind, Kind::number);
-  problems.throw_if_any();
+  errors.throw_if_any();
 
   std::vector<size_t> free;
   for (size_t i = 0; i < requests.columns.size(); ++i) {

@@ -63,17 +63,17 @@ class RoleFinder {
 
   void settle() {
     const std::vector<Census> census = sheet_.census();
-    Problems problems;
+    InputErrors errors;
     for (size_t i = 0; i < census.size(); ++i) {
       const Role role = requests_.columns[i].role.value_or(Role::input);
-      problems.attempt([&] {
+      errors.attempt([&] {
         if (role == Role::input) verdicts_[i] = judge(i, census[i]);
         if (role == Role::part) number_parts(sheet_, i);
         if (role == Role::group) make_categories(sheet_, i, false);
       });
       if (role != Role::input) verdicts_[i] = {.role = role};
     }
-    problems.throw_if_any();
+    errors.throw_if_any();
     require_input();
     choose_group();
     for (size_t i = 0; i < verdicts_.size(); ++i) apply(i);

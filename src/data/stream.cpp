@@ -39,22 +39,22 @@ std::vector<size_t> places_by_name(const Table& table, const Heading& heading,
                                    const std::string& path) {
   const NameIndex index(heading.names);
   std::vector<size_t> places;
-  Problems problems;
+  InputErrors errors;
   for (const Column& column : table.columns) {
     if (column.role != Role::input) continue;
     const std::optional<size_t> place = index.find(column.name);
     const std::string again = column.name + " (2)";
     if (!place) {
-      problems.add(fmt::format("{}: there is no column {}, which the net was trained on", path,
-                               in_quotes(column.name)));
+      errors.add(fmt::format("{}: there is no column {}, which the net was trained on", path,
+                             in_quotes(column.name)));
     } else if (index.find(again) &&
                std::ranges::find(table.columns, again, &Column::name) == table.columns.end()) {
-      problems.add(
+      errors.add(
           fmt::format("{}: several columns are named {}; keep one", path, in_quotes(column.name)));
     }
     places.push_back(place.value_or(0));
   }
-  problems.throw_if_any();
+  errors.throw_if_any();
   return places;
 }
 

@@ -15,11 +15,11 @@ namespace {
 
 // Runs `action`, and puts the setting's place before any complaint.
 template <class Action>
-void about(std::string_view name, const Settings& settings, Problems& problems, Action action) {
+void about(std::string_view name, const Settings& settings, InputErrors& errors, Action action) {
   try {
     action();
   } catch (const InputError& error) {
-    problems.add(fmt::format("{}: {}", where(settings, name), error.what()));
+    errors.add(fmt::format("{}: {}", where(settings, name), error.what()));
   }
 }
 
@@ -35,14 +35,14 @@ Shard parse_shard(std::string_view text) {
   throw InputError(fmt::format("\"{}\" is not a share such as 3/8, counted from 1", text));
 }
 
-void check_grid_size(const Settings& settings, size_t sources, Problems& problems) {
+void check_grid_size(const Settings& settings, size_t sources, InputErrors& errors) {
   auto size = static_cast<double>(sources);
   Config::settings([&]<class T>(const Setting& setting, T Config::*) {
-    problems.attempt([&] { size *= static_cast<double>(values_of<T>(setting, settings).size()); });
+    errors.attempt([&] { size *= static_cast<double>(values_of<T>(setting, settings).size()); });
   });
   if (size > most_configs) {
-    problems.add(fmt::format("the grid has {:.3g} configs; the limit is {}, to fit in memory", size,
-                             with_commas(most_configs)));
+    errors.add(fmt::format("the grid has {:.3g} configs; the limit is {}, to fit in memory", size,
+                           with_commas(most_configs)));
   }
 }
 
@@ -79,35 +79,35 @@ void add_source(const Settings& settings, Source source, Job& job) {
 }  // namespace
 
 Sweep make_sweep(const Settings& settings) {
-  Problems problems;
+  InputErrors errors;
   Sweep sweep;
   ReadOptions reader;
   LaunchOptions& launch = sweep.launch;
-  LaunchOptions::settings(filling(launch, settings, problems));
-  reader_settings(filling(reader, settings, problems));
+  LaunchOptions::settings(filling(launch, settings, errors));
+  reader_settings(filling(reader, settings, errors));
   if (!launch.shard.empty())
-    about("shard", settings, problems, [&] { sweep.shard = parse_shard(launch.shard); });
+    about("shard", settings, errors, [&] { sweep.shard = parse_shard(launch.shard); });
   if (!launch.time_limit.empty()) {
-    about("time-limit", settings, problems,
+    about("time-limit", settings, errors,
           [&] { sweep.time_limit = parse_duration(launch.time_limit); });
   }
   if (!launch.skip.empty())
     launch.skip = std::filesystem::path(settings.at("skip").origin).parent_path() / launch.skip;
   if (settings.contains("split")) {
-    about("split", settings, problems,
+    about("split", settings, errors,
           [&] { reader.part = SplitPlan::parse(settings.at("split").text).column; });
   }
   size_t patterns = 0;
   std::vector<std::string> names;
-  problems.attempt([&] { patterns = values_of<size_t>(patterns_setting, settings).front(); });
-  problems.attempt([&] { names = data_names(settings); });
-  check_grid_size(settings, names.size(), problems);
-  problems.throw_if_any();
+  errors.attempt([&] { patterns = values_of<size_t>(patterns_setting, settings).front(); });
+  errors.attempt([&] { names = data_names(settings); });
+  check_grid_size(settings, names.size(), errors);
+  errors.throw_if_any();
 
   for (const std::string& name : names) {
-    problems.attempt([&] { add_source(settings, load_source(name, reader, patterns), sweep.job); });
+    errors.attempt([&] { add_source(settings, load_source(name, reader, patterns), sweep.job); });
   }
-  problems.throw_if_any();
+  errors.throw_if_any();
   sweep.job.keep.trace = launch.trace;
   return sweep;
 }
@@ -128,9 +128,9 @@ std::vector<Config> make_grid(const Settings& settings, const Job& job, std::int
     }
   });
 
-  Problems problems;
-  for (Config& config : grid) problems.attempt([&] { config = resolve(config, source); });
-  problems.throw_if_any();
+  InputErrors errors;
+  for (Config& config : grid) errors.attempt([&] { config = resolve(config, source); });
+  errors.throw_if_any();
   std::unordered_set<std::int64_t> seen;
   std::erase_if(grid, [&](const Config& config) { return !seen.insert(config.id).second; });
   std::ranges::sort(

@@ -100,7 +100,7 @@ std::string flags_of(const Config& config, const Source& source) {
         setting.name == "trainer" || setting.name == "hidden" || setting.name == "rate";
     Config without = config;
     without.*member = values_of<T>(setting, {}).front();
-    Problems senseless;
+    InputErrors senseless;
     senseless.attempt([&] { without = resolve(without, source); });
     if (value.empty() || (!leads && senseless.empty() && without.id == config.id)) return;
     (leads ? leading : others) += fmt::format(" --{} {}", setting.name, shell_word(value));

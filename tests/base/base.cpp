@@ -73,13 +73,13 @@ TEST_CASE("counts, sizes and times read well, also where rounding carries") {
 }
 
 TEST_CASE("problems are listed together, each once") {
-  Problems problems;
-  CHECK_NOTHROW(problems.throw_if_any());
-  problems.add("one");
-  problems.attempt([] { throw InputError("one"); });
-  CHECK_THROWS_WITH(problems.throw_if_any(), "one");
-  problems.attempt([] { throw InputError("two"); });
-  CHECK_THROWS_WITH(problems.throw_if_any(), "one\ntwo\n2 problems; nothing was run.");
+  InputErrors errors;
+  CHECK_NOTHROW(errors.throw_if_any());
+  errors.add("one");
+  errors.attempt([] { throw InputError("one"); });
+  CHECK_THROWS_WITH(errors.throw_if_any(), "one");
+  errors.attempt([] { throw InputError("two"); });
+  CHECK_THROWS_WITH(errors.throw_if_any(), "one\ntwo\n2 problems; nothing was run.");
 }
 
 TEST_CASE("a digest is XXH3's") { CHECK(digest("") == 0x2d06800538d394c2); }

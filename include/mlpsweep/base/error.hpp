@@ -14,7 +14,7 @@ class InputError : public std::runtime_error {
 };
 
 // Gathers input faults, so that one attempt reports them all.
-class Problems {
+class InputErrors {
  public:
   // A message that is already listed is not listed again.
   void add(std::string message);

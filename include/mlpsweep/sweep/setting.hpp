@@ -81,9 +81,9 @@ std::vector<T> values_of(const Setting& setting, const Settings& settings,
 }
 
 // A visitor for a struct's declarations that fills `target`, whose settings take one value each.
-auto filling(auto& target, const Settings& settings, Problems& problems) {
+auto filling(auto& target, const Settings& settings, InputErrors& errors) {
   return [&]<class T, class Owner>(const Setting& setting, T Owner::*member) {
-    problems.attempt([&] { target.*member = values_of<T>(setting, settings).front(); });
+    errors.attempt([&] { target.*member = values_of<T>(setting, settings).front(); });
   };
 }
 
