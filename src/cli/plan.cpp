@@ -7,10 +7,10 @@
 
 #include "arguments.hpp"
 #include "layout.hpp"
+#include "messages.hpp"
 #include "mlpsweep/base/text.hpp"
 #include "mlpsweep/store/resume.hpp"
 #include "mlpsweep/study/resources.hpp"
-#include "telling.hpp"
 
 namespace mlpsweep::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "messages.hpp"
 #include "mlpsweep/base/text.hpp"
-#include "telling.hpp"
 
 namespace mlpsweep::cli {
 namespace {

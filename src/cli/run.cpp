@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "arguments.hpp"
+#include "messages.hpp"
 #include "mlpsweep/base/text.hpp"
 #include "overview.hpp"
-#include "telling.hpp"
 
 namespace mlpsweep::cli {
 namespace {

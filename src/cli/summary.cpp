@@ -10,13 +10,13 @@
 namespace mlpsweep::cli {
 namespace {
 
-template <Record R>
+template <HasFields R>
 void append_names(std::string& line) {
   R::fields([&](const Field& field, auto) { line += fmt::format(",{}", field.name); });
   std::ranges::replace(line, '-', '_');
 }
 
-template <Record R>
+template <HasFields R>
 void append_values(const R& record, std::string& line) {
   R::fields([&]<class T>(const Field&, T R::*member) {
     line += ',';

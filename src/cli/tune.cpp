@@ -4,8 +4,8 @@
 
 #include "answer.hpp"
 #include "arguments.hpp"
+#include "messages.hpp"
 #include "mlpsweep/base/text.hpp"
-#include "telling.hpp"
 
 namespace mlpsweep::cli {
 namespace {

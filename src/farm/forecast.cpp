@@ -7,27 +7,28 @@
 
 namespace mlpsweep {
 
-std::vector<Weight> weigh(const Job& job, std::span<const double> seen_seconds, double slowness) {
+std::vector<UnitCost> unit_costs(const Job& job, std::span<const double> seen_seconds,
+                                 double slowness) {
   constexpr double seconds_per_unit = 5e-6;
-  std::vector<Weight> weights;
+  std::vector<UnitCost> costs;
   for (const Config& config : job.configs) {
     const Estimate size = estimate(config, job);
-    weights.push_back({.size = slowness * (seconds_per_unit + size.epoch_seconds * config.epochs),
-                       .setup_seconds = size.setup_seconds,
-                       .fixed_length = size.fixed_length,
-                       .seen_seconds = seen_seconds.empty() ? NAN : seen_seconds[weights.size()],
-                       .family = problem_key(config, job.source_of(config), {}),
-                       .by_seed = size.shares_by_seed});
+    costs.push_back({.size = slowness * (seconds_per_unit + size.epoch_seconds * config.epochs),
+                     .setup_seconds = size.setup_seconds,
+                     .fixed_length = size.fixed_length,
+                     .seen_seconds = seen_seconds.empty() ? NAN : seen_seconds[costs.size()],
+                     .family = problem_key(config, job.source_of(config), {}),
+                     .by_seed = size.shares_by_seed});
   }
-  return weights;
+  return costs;
 }
 
-Forecast::Forecast(std::vector<Weight> weights, std::span<const Unit> units)
-    : weights_(std::move(weights)), tallies_(weights_.size()), units_left_(units.size()) {
+Forecast::Forecast(std::vector<UnitCost> costs, std::span<const Unit> units)
+    : costs_(std::move(costs)), tallies_(costs_.size()), units_left_(units.size()) {
   for (const Unit& unit : units) ++tallies_[static_cast<size_t>(unit.config)].left;
-  for (size_t config = 0; config < weights_.size(); ++config) {
-    unknown_size_left_ += static_cast<double>(tallies_[config].left) * weights_[config].size;
-    if (!std::isnan(weights_[config].seen_seconds)) observe(config, weights_[config].seen_seconds);
+  for (size_t config = 0; config < costs_.size(); ++config) {
+    unknown_size_left_ += static_cast<double>(tallies_[config].left) * costs_[config].size;
+    if (!std::isnan(costs_[config].seen_seconds)) observe(config, costs_[config].seen_seconds);
   }
 }
 
@@ -43,8 +44,8 @@ void Forecast::observe(size_t config, double seconds) {
   Tally& tally = tallies_[config];
   const auto left = static_cast<double>(tally.left);
   if (tally.count == 0) {
-    unknown_size_left_ -= left * weights_[config].size;
-    seen_size_ += weights_[config].size;
+    unknown_size_left_ -= left * costs_[config].size;
+    seen_size_ += costs_[config].size;
   }
   const double change = (seconds - tally.mean) / ++tally.count;
   tally.mean += change;
@@ -56,11 +57,11 @@ double Forecast::seconds(const Unit& unit) const {
   const Tally& tally = tallies_[static_cast<size_t>(unit.config)];
   if (tally.count > 0) return tally.mean;
   // Others' overheads and early stops say little of a unit whose length is fixed.
-  return weight(unit).size * (weight(unit).fixed_length ? 1 : ratio());
+  return cost(unit).size * (cost(unit).fixed_length ? 1 : ratio());
 }
 
 bool Forecast::is_firm(const Unit& unit) const {
-  return tallies_[static_cast<size_t>(unit.config)].count > 0 || weight(unit).fixed_length;
+  return tallies_[static_cast<size_t>(unit.config)].count > 0 || cost(unit).fixed_length;
 }
 
 double Forecast::seconds_left() const {

@@ -21,11 +21,11 @@ Unit pop(Queue& queue) {
 
 }  // namespace
 
-Scheduler::Scheduler(std::vector<Unit> units, std::vector<Weight> weights, size_t workers)
-    : forecast_(std::move(weights), units), units_(std::move(units)), workers_(workers) {
-  const auto group_of = [&](const Unit& unit) { return forecast_.weight(unit).problem_of(unit); };
+Scheduler::Scheduler(std::vector<Unit> units, std::vector<UnitCost> costs, size_t workers)
+    : forecast_(std::move(costs), units), units_(std::move(units)), workers_(workers) {
+  const auto group_of = [&](const Unit& unit) { return forecast_.cost(unit).problem_of(unit); };
   std::ranges::stable_sort(units_, {}, [&](const Unit& unit) {
-    return std::pair{group_of(unit), -forecast_.weight(unit).size};
+    return std::pair{group_of(unit), -forecast_.cost(unit).size};
   });
   for (std::uint32_t i = 0; i < units_.size(); ++i) {
     if (i == 0 || group_of(units_[i]) != group_of(units_[i - 1])) {
@@ -102,10 +102,10 @@ std::optional<std::uint32_t> Scheduler::choose_group(const Worker& worker) {
   if (!worker.group || groups_[*worker.group].next == groups_[*worker.group].end) return best;
   const Unit& own = units_[groups_[*worker.group].next];
   const Unit& rival = units_[groups_[*best].next];
-  const Weight& weight = forecast_.weight(rival);
-  const bool is_urgent = weight.size > 2 * forecast_.weight(own).size &&
+  const UnitCost& cost = forecast_.cost(rival);
+  const bool is_urgent = cost.size > 2 * forecast_.cost(own).size &&
                          forecast_.seconds(rival) >
-                             std::max(4 * weight.setup_seconds, tail_share * seconds_per_worker());
+                             std::max(4 * cost.setup_seconds, tail_share * seconds_per_worker());
   return is_urgent ? best : worker.group;
 }
 
@@ -124,7 +124,7 @@ std::optional<std::uint32_t> Scheduler::best_offer() {
 Scheduler::Offer Scheduler::offer_of(std::uint32_t group) const {
   const std::uint32_t next = groups_[group].next;
   const bool is_begun = next != (group == 0 ? 0 : groups_[group - 1].end);
-  return {static_cast<float>(forecast_.weight(units_[next]).size * (is_begun ? 0.99 : 1)), group};
+  return {static_cast<float>(forecast_.cost(units_[next]).size * (is_begun ? 0.99 : 1)), group};
 }
 
 double Scheduler::seconds_per_worker() const {

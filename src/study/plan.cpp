@@ -31,7 +31,7 @@ double thread_seconds() {
 }
 
 // The start of one unit.
-struct Sample {
+struct TimedUnit {
   size_t config = 0;
   double slowness = 1;  // Of an epoch, over its estimate.
   double epochs = 0;
@@ -43,7 +43,7 @@ class Sampler {
   explicit Sampler(const Job& job) : job_(job), trial_{.sources = job.sources} {}
 
   // Trains for about `seconds`. Nothing if that is too short for one epoch.
-  std::optional<Sample> sample(Unit unit, double seconds) {
+  std::optional<TimedUnit> sample(Unit unit, double seconds) {
     const Config& config = job_.config_of(unit);
     const Estimate size = estimate(config, job_);
     if (size.epoch_seconds > 2 * seconds || config.epochs == 0) return std::nullopt;
@@ -66,8 +66,8 @@ class Sampler {
     if (run.epochs <= 0) return std::nullopt;
     const bool ended = run.stop != Stop::epoch_limit || run.epochs == config.epochs;
     const double training = std::max(run.seconds - (ended ? 0 : overhead), run.seconds / 4);
-    return Sample{place, training / run.epochs / size.epoch_seconds,
-                  static_cast<double>(run.epochs), ended};
+    return TimedUnit{place, training / run.epochs / size.epoch_seconds,
+                     static_cast<double>(run.epochs), ended};
   }
 
  private:
@@ -78,12 +78,12 @@ class Sampler {
 
 // A run that was cut short is taken to last as long as the sampled runs that went further did, or
 // with none such, to the geometric middle of what it has run and what it may.
-double likely_epochs(const Sample& sample, const Config& config, bool fixed_length,
-                     std::span<const Sample> samples) {
+double likely_epochs(const TimedUnit& sample, const Config& config, bool fixed_length,
+                     std::span<const TimedUnit> samples) {
   if (fixed_length) return config.epochs;
   if (sample.ended) return sample.epochs;
   Moments longer;
-  for (const Sample& other : samples) {
+  for (const TimedUnit& other : samples) {
     if (other.ended && other.epochs > sample.epochs)
       longer.add(std::min<double>(other.epochs, config.epochs));
   }
@@ -105,10 +105,10 @@ std::vector<Unit> draw(std::span<const Unit> units, std::span<const double> chan
   return drawn;
 }
 
-std::vector<Sample> take_samples(const Job& job, std::span<const Unit> drawn,
-                                 double budget_seconds) {
+std::vector<TimedUnit> take_samples(const Job& job, std::span<const Unit> drawn,
+                                    double budget_seconds) {
   Sampler sampler(job);
-  std::vector<Sample> samples;
+  std::vector<TimedUnit> samples;
   const double end = thread_seconds() + budget_seconds;
   // In strides, so that a sample that runs out of time still spans the grid.
   for (size_t i = 0; i < drawn.size() && (samples.empty() || thread_seconds() < end); ++i) {
@@ -116,7 +116,7 @@ std::vector<Sample> take_samples(const Job& job, std::span<const Unit> drawn,
     const double epoch_seconds = estimate(job.config_of(unit), job).epoch_seconds;
     const double seconds =
         std::max(2 * budget_seconds / most_samples, std::min(budget_seconds, epoch_seconds));
-    if (const std::optional<Sample> sample = sampler.sample(unit, seconds))
+    if (const std::optional<TimedUnit> sample = sampler.sample(unit, seconds))
       samples.push_back(*sample);
   }
   return samples;
@@ -171,13 +171,13 @@ Timing time_sample(const Job& job, std::span<const Unit> units, double budget_se
   std::vector<double> chances = costs;
   for (double& chance : chances)
     chance = (chance / total + 1 / static_cast<double>(units.size())) / 2;
-  const std::vector<Sample> samples =
+  const std::vector<TimedUnit> samples =
       take_samples(job, draw(units, chances, std::min(most_samples, units.size())), budget_seconds);
 
   WeightedMean slowness;
   WeightedMean time_share;
   WeightedMean curve_share;
-  for (const Sample& sample : samples) {
+  for (const TimedUnit& sample : samples) {
     const Config& config = job.configs[sample.config];
     const Estimate size = estimate(config, job);
     const double epochs = likely_epochs(sample, config, size.fixed_length, samples);
@@ -205,7 +205,7 @@ double measure_slowness(const Job& job, double time_limit) {
   const auto largest = std::ranges::max_element(job.configs, {}, cost);
   if (100 * cost(*largest) < time_limit) return 1;
   const Unit unit{.config = static_cast<std::int32_t>(largest - job.configs.begin())};
-  return Sampler(job).sample(unit, std::min(0.2, time_limit / 50)).value_or(Sample{}).slowness;
+  return Sampler(job).sample(unit, std::min(0.2, time_limit / 50)).value_or(TimedUnit{}).slowness;
 }
 
 }  // namespace mlpsweep

@@ -65,7 +65,7 @@ bool Study::run(std::vector<Unit> units, const std::function<void(const Result&)
   check_space(job, units, output_, caller_.say);
 
   const double slowness = sweep_.time_limit > 0 ? measure_slowness(job, sweep_.time_limit) : 1;
-  Scheduler scheduler(std::move(units), weigh(job, seen, slowness), outcome_.workers);
+  Scheduler scheduler(std::move(units), unit_costs(job, seen, slowness), outcome_.workers);
   train(scheduler, observe);
 
   const Forecast& forecast = scheduler.forecast();

@@ -52,7 +52,7 @@ int main(int argc, char** argv) try {
     return time;
   };
   const Stopwatch real;
-  const test::SimulatedRound round = test::Simulation(list_units(sweep), weigh(sweep.job),
+  const test::SimulatedRound round = test::Simulation(list_units(sweep), unit_costs(sweep.job),
                                                       {.workers = workers, .seconds = seconds})
                                          .run();
   const double share = round.work_seconds / static_cast<double>(workers);

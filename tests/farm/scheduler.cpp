@@ -19,14 +19,14 @@ std::vector<Unit> grid(size_t configs, std::int32_t seeds) {
   return units;
 }
 
-// Unless the options say otherwise, units take as long as their weights say.
-SimulatedRound simulate(const std::vector<Weight>& weights, std::int32_t seeds,
+// Unless the options say otherwise, units take as long as their costs say.
+SimulatedRound simulate(const std::vector<UnitCost>& costs, std::int32_t seeds,
                         Simulation::Options options) {
   if (!options.seconds)
     options.seconds = [&](const Unit& unit) {
-      return weights[static_cast<size_t>(unit.config)].size;
+      return costs[static_cast<size_t>(unit.config)].size;
     };
-  return Simulation(grid(weights.size(), seeds), weights, options).run();
+  return Simulation(grid(costs.size(), seeds), costs, options).run();
 }
 
 std::multiset<std::int32_t> configs_of(const SimulatedRound& round) {
@@ -44,32 +44,32 @@ TEST_CASE("every unit runs exactly once, however wrong the forecasts are") {
     const auto spread = [&](double least, double most) {
       return std::exp(random.uniform(std::log(least), std::log(most)));
     };
-    std::vector<Weight> weights(static_cast<size_t>(spread(1, 30)));
-    for (Weight& weight : weights) {
-      weight = {.size = spread(1e-5, 100),
-                .setup_seconds = spread(1e-6, 1),
-                .fixed_length = random.uniform() < 0.3,
-                .family = static_cast<std::uint64_t>(spread(1, 4)),
-                .by_seed = random.uniform() < 0.5};
+    std::vector<UnitCost> costs(static_cast<size_t>(spread(1, 30)));
+    for (UnitCost& cost : costs) {
+      cost = {.size = spread(1e-5, 100),
+              .setup_seconds = spread(1e-6, 1),
+              .fixed_length = random.uniform() < 0.3,
+              .family = static_cast<std::uint64_t>(spread(1, 4)),
+              .by_seed = random.uniform() < 0.5};
     }
     const auto seeds = static_cast<std::int32_t>(spread(1, 100));
-    SimulatedRound round = simulate(weights, seeds,
+    SimulatedRound round = simulate(costs, seeds,
                                     {.workers = static_cast<size_t>(spread(1, 200)),
                                      .seconds = [&](const Unit&) { return spread(1e-5, 10); }});
     std::ranges::sort(round.finished);
-    CHECK(round.finished == grid(weights.size(), seeds));
+    CHECK(round.finished == grid(costs.size(), seeds));
   }
 }
 
 TEST_CASE("a costly unit starts first, so the round takes no longer than it does") {
-  std::vector<Weight> weights(31, {.size = 1});
-  weights.back() = {.size = 10, .family = 1};
-  CHECK(simulate(weights, 1, {.workers = 4, .latency = 0}).seconds == doctest::Approx(10));
+  std::vector<UnitCost> costs(31, {.size = 1});
+  costs.back() = {.size = 10, .family = 1};
+  CHECK(simulate(costs, 1, {.workers = 4, .latency = 0}).seconds == doctest::Approx(10));
 }
 
 TEST_CASE("units that share a problem stay with one worker") {
-  const std::vector<Weight> weights(20, {.size = 0.2, .setup_seconds = 1, .by_seed = true});
-  CHECK(simulate(weights, 40, {.workers = 4}).setups == 40);
+  const std::vector<UnitCost> costs(20, {.size = 0.2, .setup_seconds = 1, .by_seed = true});
+  CHECK(simulate(costs, 40, {.workers = 4}).setups == 40);
 }
 
 TEST_CASE("workers share one problem when there is no other") {
@@ -90,10 +90,10 @@ TEST_CASE("a batch that proves slow is shared out again") {
 }
 
 TEST_CASE("no unit starts that is known to outlast the time left") {
-  const std::vector<Weight> weights{{.size = 100, .fixed_length = true},
+  const std::vector<UnitCost> costs{{.size = 100, .fixed_length = true},
                                     {.size = 4, .fixed_length = true},
                                     {.size = 0.9, .fixed_length = true}};
-  const SimulatedRound round = simulate(weights, 5, {.time_limit = 10});
+  const SimulatedRound round = simulate(costs, 5, {.time_limit = 10});
   CHECK(configs_of(round) == std::multiset{1, 1, 2, 2});
 }
 
@@ -106,10 +106,10 @@ TEST_CASE("a unit that only might outlast the time left is tried after all the o
 }
 
 TEST_CASE("times from earlier launches count as known") {
-  const std::vector<Weight> weights{{.size = 1, .seen_seconds = 50},
+  const std::vector<UnitCost> costs{{.size = 1, .seen_seconds = 50},
                                     {.size = 50, .seen_seconds = 1}};
   const SimulatedRound round =
-      simulate(weights, 2, {.time_limit = 10, .seconds = [](const Unit&) { return 1.0; }});
+      simulate(costs, 2, {.time_limit = 10, .seconds = [](const Unit&) { return 1.0; }});
   CHECK(configs_of(round) == std::multiset{1, 1});
 }
 

@@ -31,9 +31,9 @@ class Simulation {
     std::function<double(const Unit&)> seconds;
   };
 
-  Simulation(std::vector<Unit> units, std::vector<Weight> weights, Options options)
+  Simulation(std::vector<Unit> units, std::vector<UnitCost> costs, Options options)
       : options_(std::move(options)),
-        scheduler_(std::move(units), std::move(weights), options_.workers),
+        scheduler_(std::move(units), std::move(costs), options_.workers),
         workers_(options_.workers) {}
 
   SimulatedRound run() {
@@ -78,14 +78,14 @@ class Simulation {
   }
 
   double work(Worker& worker, const Unit& unit) {
-    const Weight& weight = scheduler_.forecast().weight(unit);
+    const UnitCost& cost = scheduler_.forecast().cost(unit);
     const bool is_new =
-        std::exchange(worker.problem, weight.problem_of(unit)) != weight.problem_of(unit);
+        std::exchange(worker.problem, cost.problem_of(unit)) != cost.problem_of(unit);
     const double seconds = options_.seconds(unit);
     round_.finished.push_back(unit);
     round_.setups += is_new ? 1 : 0;
     round_.work_seconds += seconds;
-    return seconds + (is_new ? weight.setup_seconds : 0);
+    return seconds + (is_new ? cost.setup_seconds : 0);
   }
 
   Options options_;

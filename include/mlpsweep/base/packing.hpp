@@ -21,7 +21,7 @@ class Packer {
   Packer& put(const T& value) {
     if constexpr (Plain<T>) {
       append(&value, sizeof value);
-    } else if constexpr (Record<T>) {
+    } else if constexpr (HasFields<T>) {
       T::fields([&](Field, auto member) { put(value.*member); });
     } else if constexpr (Plain<typename T::value_type>) {
       put(value.size()).append(value.data(), value.size() * sizeof(typename T::value_type));
@@ -57,7 +57,7 @@ class Unpacker {
   void get(T& value) {
     if constexpr (Plain<T>) {
       extract(&value, sizeof value);
-    } else if constexpr (Record<T>) {
+    } else if constexpr (HasFields<T>) {
       T::fields([&](Field, auto member) { get(value.*member); });
     } else {
       value.resize(get<std::size_t>());

@@ -17,7 +17,7 @@ struct Field {
 // The declaration gives its MPI message (packing.hpp) and its datasets (h5/records.hpp). A member's
 // initial value is what an absent dataset reads as.
 template <class T>
-concept Record = requires {
+concept HasFields = requires {
   T::fields([](Field, auto) {});
 };
 

@@ -14,7 +14,7 @@ namespace mlpsweep {
 using ProblemKey = std::tuple<std::uint64_t, std::int32_t, std::int32_t, std::int32_t>;
 
 // What is known of a config's units before a round begins.
-struct Weight {
+struct UnitCost {
   double size = 0;  // Estimated seconds, should a unit run to its epoch limit.
   double setup_seconds = 0;
   bool fixed_length = false;
@@ -28,20 +28,18 @@ struct Weight {
 };
 
 // `slowness` is this machine's measured time over the estimate.
-std::vector<Weight> weigh(const Job& job, std::span<const double> seen_seconds = {},
-                          double slowness = 1);
+std::vector<UnitCost> unit_costs(const Job& job, std::span<const double> seen_seconds = {},
+                                 double slowness = 1);
 
 // How long units will take: their config's mean so far or, until it has one, its size times the
 // ratio that the other configs have shown.
 class Forecast {
  public:
-  Forecast(std::vector<Weight> weights, std::span<const Unit> units);
+  Forecast(std::vector<UnitCost> costs, std::span<const Unit> units);
 
   void record(const Unit& unit, double seconds);
 
-  const Weight& weight(const Unit& unit) const {
-    return weights_[static_cast<size_t>(unit.config)];
-  }
+  const UnitCost& cost(const Unit& unit) const { return costs_[static_cast<size_t>(unit.config)]; }
   double seconds(const Unit& unit) const;
   // Whether that rests on more than a guess at when training will stop.
   bool is_firm(const Unit& unit) const;
@@ -62,7 +60,7 @@ class Forecast {
   void observe(size_t config, double seconds);
   double ratio() const { return seen_size_ > 0 ? seen_seconds_ / seen_size_ : 1; }
 
-  std::vector<Weight> weights_;
+  std::vector<UnitCost> costs_;
   std::vector<Tally> tallies_;
   size_t units_left_;
   double known_seconds_left_ = 0;

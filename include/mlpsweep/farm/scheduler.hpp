@@ -26,7 +26,7 @@ struct Assignment {
 // first, in a group and among groups. Batches are sized by time, and shrink as the work runs out.
 class Scheduler {
  public:
-  Scheduler(std::vector<Unit> units, std::vector<Weight> weights, size_t workers);
+  Scheduler(std::vector<Unit> units, std::vector<UnitCost> costs, size_t workers);
 
   // Batches for the workers that have room, of units that are expected to end in time.
   std::vector<Assignment> assign(double seconds_left = INFINITY);

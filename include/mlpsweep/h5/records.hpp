@@ -61,7 +61,7 @@ T from_stored(Stored& value) {
 }  // namespace detail
 
 // Takes exactly the number of rows that it was promised.
-template <Record R>
+template <HasFields R>
 class TableWriter {
  public:
   TableWriter(const Group& parent, const std::string& name, size_t rows) : rows_(rows) {
@@ -117,7 +117,7 @@ class TableWriter {
 
 // Fastest in ascending order. An absent group has no rows, and an absent column leaves its member's
 // initial value.
-template <Record R>
+template <HasFields R>
 class TableReader {
  public:
   TableReader(const Group& parent, const std::string& name) {
@@ -162,13 +162,13 @@ class TableReader {
   std::vector<R> window_;
 };
 
-template <Record R>
+template <HasFields R>
 void write_table(const Group& parent, const std::string& name, const std::vector<R>& records) {
   TableWriter<R> table(parent, name, records.size());
   for (const R& record : records) table.add(record);
 }
 
-template <Record R>
+template <HasFields R>
 std::vector<R> read_table(const Group& parent, const std::string& name) {
   TableReader<R> table(parent, name);
   std::vector<R> records;
