@@ -1,115 +1,143 @@
-"""`tune` beside scikit-learn's grid search: error on rows that neither saw, and wall time.
+"""`tune` beside CatBoost and LightGBM on a folder of tables: held-out error, and CPU time.
 
-The tables are the public ones that scikit-learn and statsmodels ship. A quarter of each is held
-out, several times over. An error is the share misclassified, or the RMSE over the target's sd.
+Each table is a CSV file, gzipped or not, with a column named `target`. A quarter of its rows is
+held out: those whose index modulo 4 is k. A small table is noisy, so it takes more values of k.
+The peers run with their defaults on one thread, and get labels as categories.
 """
 
 import argparse
 import io
 import json
-import subprocess
-import sys
+import resource
 import tempfile
 import time
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from bench.grid_search import search
-from sklearn import datasets
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.preprocessing import StandardScaler
 from support.program import Program
 
-
-def public_tables():
-    import statsmodels.datasets as studies
-
-    for name in ("iris", "wine", "breast_cancer", "digits", "diabetes"):
-        x, y = getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
-        yield name, x, y, name != "diabetes"
-    votes = studies.anes96.load_pandas().data
-    yield "anes96", votes.drop(columns="vote"), votes["vote"], True
-    affairs = studies.fair.load_pandas().data.sample(1200, random_state=0)
-    yield "fair", affairs.drop(columns="affairs"), affairs["affairs"] > 0, True
-    travel = studies.modechoice.load_pandas().data
-    yield "modechoice", travel.drop(columns=["individual", "choice"]), travel["choice"], True
-    schools = studies.star98.load_pandas()
-    yield "star98", schools.exog, schools.endog["NABOVE"] / schools.endog.sum(axis=1), False
-    spending = studies.engel.load_pandas().data
-    yield "engel", spending[["income"]], spending["foodexp"], False
+PEERS = ("CatBoost", "LightGBM")
 
 
-def ours(folder, flags):
-    program = Program(folder)
-    (program.folder / "tuned.h5").unlink(missing_ok=True)
-    start = time.perf_counter()
-    answer = json.loads(program(f"tune train.csv --target y -o tuned.h5 --json {flags}").stdout)
-    seconds = time.perf_counter() - start
-    printed = program("predict tuned.h5 test.csv").stdout
-    return pd.read_csv(io.StringIO(printed))["prediction"].to_numpy(), seconds, answer
+def classifies(table):
+    return not pd.api.types.is_numeric_dtype(table["target"])
 
 
-def theirs(folder):
-    start = time.perf_counter()
-    command = [sys.executable, "-W", "ignore", "-m", "bench.tune_quality", "--peer", folder]
-    printed = subprocess.run(command, check=True, capture_output=True).stdout
-    return np.array(json.loads(printed)), time.perf_counter() - start
+def hold_outs(table):
+    for k in range(4 if len(table) < 1500 else 2 if len(table) < 6000 else 1):
+        held = np.arange(len(table)) % 4 == k
+        yield table[~held], table[held]
 
 
-def peer(folder):
-    x, new = (pd.read_csv(Path(folder) / name) for name in ("train.csv", "test.csv"))
-    y = x.pop("y")
-    if pd.api.types.is_numeric_dtype(y):
-        nets = search(MLPRegressor(random_state=0), scoring="neg_mean_squared_error")
-        model = TransformedTargetRegressor(nets, transformer=StandardScaler())
-    else:
-        model, y = search(MLPClassifier(random_state=0)), y.to_numpy(str)
-    print(json.dumps(model.fit(x, y).predict(new).tolist()))
+def error_of(guess, test):
+    truth = test["target"].to_numpy()
+    if classifies(test):
+        return float(np.mean(np.ravel(guess).astype(str) != truth.astype(str)))
+    return float(np.sqrt(np.mean((np.ravel(guess) - truth) ** 2)))
 
 
-def hold_out(folder, x, y, classifies, repeat):
-    """Writes the two files, and returns the function that scores predictions."""
-    y = "c" + y.astype(int).astype(str) if classifies else y + 0.0
-    train, test = np.split(np.random.default_rng(repeat).permutation(len(y)), [len(y) * 3 // 4])
-    x.assign(y=y).iloc[train].to_csv(Path(folder) / "train.csv", index=False)
-    x.iloc[test].to_csv(Path(folder) / "test.csv", index=False)
-    truth = y.to_numpy()[test]
-    if classifies:
-        return lambda guess: np.mean(guess != truth)
-    return lambda guess: np.sqrt(np.mean((guess - truth) ** 2)) / y.std()
+def peer_model(peer, table, labels):
+    if peer == "CatBoost":
+        import catboost
+
+        kind = catboost.CatBoostClassifier if classifies(table) else catboost.CatBoostRegressor
+        return kind(thread_count=1, cat_features=labels, verbose=0, allow_writing_files=False)
+    import lightgbm
+
+    kind = lightgbm.LGBMClassifier if classifies(table) else lightgbm.LGBMRegressor
+    return kind(n_jobs=1, verbose=-1)
 
 
-def main(repeats):
-    print(
-        "| table | rows | our error | its error | our time | its time | ratio |\n"
-        + "|---" * 7
-        + "|"
-    )
-    errors = []
-    for name, x, y, classifies in public_tables():
-        results = []
-        for repeat in range(repeats):
+def run_peer(peer, table):
+    """The error and the CPU seconds on each hold-out."""
+    table = table.set_axis([c if c == "target" else f"x{i}" for i, c in enumerate(table)], axis=1)
+    labels = [c for c in table if c != "target" and not pd.api.types.is_numeric_dtype(table[c])]
+    for column in labels:
+        cells = table[column]
+        table[column] = cells.fillna("") if peer == "CatBoost" else cells.astype("category")
+    for train, test in hold_outs(table):
+        model, start = peer_model(peer, table, labels), time.process_time()
+        model.fit(train.drop(columns="target"), train["target"])
+        guess = model.predict(test.drop(columns="target"))
+        yield error_of(guess, test), time.process_time() - start
+
+
+def child_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def run_ours(table, flags, seeds):
+    """The same, and the error that was promised. Each seed puts the rows in another order."""
+    for train, test in hold_outs(table):
+        for seed in seeds:
             with tempfile.TemporaryDirectory() as folder:
-                score = hold_out(folder, x, y, classifies, repeat)
-                own, other = ours(folder, ""), theirs(folder)
-                results.append([score(own[0]), score(other[0]), own[1], other[1]])
-        a, b, our_time, its_time = np.mean(results, axis=0)
-        errors.append(np.array(results)[:, :2])
-        times = f"{our_time:.2f} s | {its_time:.1f} s | {its_time / our_time:.0f}x"
-        print(f"| {name} | {len(y) * 3 // 4} | {a:.3f} | {b:.3f} | {times} |", flush=True)
-    a, b = np.mean(errors, axis=(0, 1))
-    gaps = np.diff(np.mean(errors, axis=1))
-    print(f"| mean | | {a:.4f} | {b:.4f} | | | |")
-    print(f"Standard error of the difference: {gaps.std(ddof=1) / np.sqrt(len(gaps)):.4f}")
+                program = Program(folder)
+                rows = train.sample(frac=1, random_state=seed) if seed else train
+                rows.to_csv(program.folder / "train.csv", index=False)
+                test.to_csv(program.folder / "test.csv", index=False)
+                start = child_seconds()
+                line = f"tune train.csv --target target -o model.h5 --json {flags}"
+                promised = json.loads(program(line).stdout)["error"]
+                printed = io.StringIO(program("predict model.h5 test.csv").stdout)
+                seconds = child_seconds() - start
+            guess = read(printed)["prediction"].to_numpy()
+            yield error_of(guess, test), seconds, promised
+
+
+def read(path):
+    return pd.read_csv(path, keep_default_na=False, na_values=[""], true_values=[], false_values=[])
+
+
+def peer_figures(name, table, cache):
+    """They take far longer than `tune`, so they are kept in a file if one is named."""
+    known = json.loads(cache.read_text()) if cache and cache.exists() else {}
+    if name not in known:
+        known[name] = [np.mean(list(run_peer(peer, table)), axis=0).tolist() for peer in PEERS]
+        if cache:
+            cache.write_text(json.dumps(known))
+    return known[name]
+
+
+def main(options):
+    names = [*PEERS[1:], *options.efforts]
+    print(f"| table | CatBoost's error | its time | {' | '.join(names)} |")
+    print("|---" * (3 + len(names)) + "|")
+    errors, speeds, promises = [], [], []
+    for path in sorted(options.folder.glob("*.csv*")):
+        name, table = path.name.split(".")[0], read(path)
+        if options.only and name not in options.only:
+            continue
+        (error, seconds), *others = peer_figures(name, table, options.peer_figures)
+        ours = [
+            np.mean(list(run_ours(table, f"--effort {effort} {options.flags}", options.seeds)), 0)
+            for effort in options.efforts
+        ]
+        floor = 0.01 if classifies(table) else 0  # A ratio of two tiny shares is mostly noise.
+        errors.append([(each[0] + floor) / (error + floor) for each in others + ours])
+        speeds.append([seconds / each[1] for each in others + ours])
+        promises.append([(each[0] + floor) / (each[2] + floor) for each in ours])
+        print_row(f"{name} | {error:.4g} | {seconds:.1f} s", errors[-1], speeds[-1])
+    print_row("geometric mean | |", geometric_mean(errors), geometric_mean(speeds))
+    print("True error over promised error:", geometric_mean(promises).round(3))
+
+
+def geometric_mean(rows):
+    return np.exp(np.mean(np.log(rows), axis=0))
+
+
+def print_row(start, errors, speeds):
+    cells = (f"{error:.3f}, {speed:.3g}x" for error, speed in zip(errors, speeds, strict=True))
+    print(f"| {start} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--peer", help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    peer(options.peer) if options.peer else main(options.repeats)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--efforts", nargs="*", default=["quick", "normal", "high"])
+    parser.add_argument("--seeds", nargs="*", type=int, default=[0, 1, 2])
+    parser.add_argument("--only", nargs="*", help="names of tables")
+    parser.add_argument("--flags", default="", help="more flags for tune")
+    parser.add_argument("--peer-figures", type=Path, help="a file that keeps the peers' figures")
+    main(parser.parse_args())
