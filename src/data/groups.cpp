@@ -68,7 +68,7 @@ size_t count_copies(const Table& table) {
 }
 
 std::vector<std::uint32_t> group_numbers(const Table& table) {
-  if (table.copies > 0) return first_equals(table);
+  if (table.dependence.on == Dependence::On::repeats) return first_equals(table);
   std::vector<std::uint32_t> numbers(table.rows);
   std::iota(numbers.begin(), numbers.end(), 0);
   if (const Column* group = table.find(Role::group)) {

@@ -16,7 +16,9 @@ using namespace data;
 
 // Labels go in folded, and a class's number in one spelling, so that no dialect shows.
 std::uint64_t digest_of(const Table& table) {
-  std::uint64_t result = digest(name_of(table.task), table.rows + table.copies);
+  std::uint64_t result = digest(
+      name_of(table.task),
+      table.rows + (table.dependence.on == Dependence::On::repeats ? count_copies(table) : 0));
   for (const Column& column : table.columns) {
     if (column.slot < 0) continue;
     result = digest(name_of(column.role), result);
@@ -33,7 +35,7 @@ Table understand(Sheet& sheet, const Requests& requests, const ReadOptions& opti
   if (sheet.rows() < 2) {
     refuse(sheet.path, 0, "holds {} of data", sheet.rows() == 0 ? "no rows" : "only one row");
   }
-  Table table{.path = sheet.path, .has_header = sheet.has_header, .missing_cells = options.missing};
+  Table table{{.has_header = sheet.has_header, .missing_cells = options.missing}, sheet.path};
   for (const SheetColumn& column : sheet.columns) table.columns.push_back({.name = column.name});
   settle_targets(sheet, requests, table);
   settle_roles(sheet, requests, table);
@@ -46,8 +48,9 @@ Table understand(Sheet& sheet, const Requests& requests, const ReadOptions& opti
   table.rows = sheet.rows();
   table.width = kept.size();
   table.values = sheet.release(kept);
-  if (options.group.empty() && table.find(Role::group) == nullptr && options.part.empty())
-    table.copies = count_copies(table);
+  if (options.group.empty() && table.find(Role::group) == nullptr && options.part.empty() &&
+      count_copies(table) > 0)
+    table.dependence.on = Dependence::On::repeats;
   table.digest = digest_of(table);
   return table;
 }

@@ -25,7 +25,7 @@ struct Input {
   NameIndex labels;
 };
 
-Expected expected_of(const Table& table) {
+Expected expected_of(const Schema& table) {
   Expected expected{.marks = table.marks};
   for (const Column& column : table.columns) {
     if (column.role != Role::input) continue;
@@ -35,7 +35,7 @@ Expected expected_of(const Table& table) {
   return expected;
 }
 
-std::vector<size_t> places_by_name(const Table& table, const Heading& heading,
+std::vector<size_t> places_by_name(const Schema& table, const Heading& heading,
                                    const std::string& path) {
   const NameIndex index(heading.names);
   std::vector<size_t> places;
@@ -63,7 +63,7 @@ struct Layout {
   std::vector<size_t> places;  // Of the inputs.
 };
 
-Layout layout_without(const Table& table, std::initializer_list<Role> omitted) {
+Layout layout_without(const Schema& table, std::initializer_list<Role> omitted) {
   Layout layout;
   for (const Column& column : table.columns) {
     if (column.role == Role::input) layout.places.push_back(layout.width);
@@ -72,7 +72,7 @@ Layout layout_without(const Table& table, std::initializer_list<Role> omitted) {
   return layout;
 }
 
-std::vector<size_t> places_by_position(const Table& table, const Heading& heading,
+std::vector<size_t> places_by_position(const Schema& table, const Heading& heading,
                                        const std::string& path) {
   const std::array layouts{
       layout_without(table, {}), layout_without(table, {Role::target}),
@@ -97,7 +97,7 @@ std::vector<size_t> places_by_position(const Table& table, const Heading& headin
 }  // namespace
 
 struct RowStream::State {
-  Table trained;
+  Schema trained;
   MissingCells missing;
   std::unique_ptr<TextRows> text;
   std::optional<Matrices> matrices;
@@ -182,7 +182,7 @@ struct RowStream::State {
   }
 };
 
-RowStream::RowStream(const std::string& path, const Table& trained_on, const ReadOptions& options,
+RowStream::RowStream(const std::string& path, const Schema& trained_on, const ReadOptions& options,
                      const std::string& id_column)
     : state_(new State{trained_on, MissingCells(options.missing.empty() ? trained_on.missing_cells
                                                                         : options.missing)}) {
@@ -214,7 +214,7 @@ std::optional<RowBlock> RowStream::next() {
   const size_t width = state.trained.width;
   const size_t rows = std::clamp<size_t>(streamed_cells / width, 1, most_block_rows);
   const auto values = std::make_shared<std::vector<double>>(rows * width, no_value);
-  RowBlock block{.table = {.task = state.trained.task, .width = width}};
+  RowBlock block{.table = {{.task = state.trained.task, .width = width}}};
   const View<double> to{values->data(), rows, width, width};
   block.table.rows =
       state.text ? state.read_text(to, block.ids) : state.read_matrices(to, block.ids);

@@ -17,14 +17,6 @@ constexpr size_t most_single_columns = 24;  // Wider tables have runs of like co
 constexpr size_t most_lines = 40;
 constexpr size_t most_labels = 12;
 
-size_t encoded_width(const Table& table, Role role) {
-  size_t width = 0;
-  for (const Column& column : table.columns) {
-    if (column.role == role) width += column.kind == Kind::number ? 1 : column.levels.size();
-  }
-  return width;
-}
-
 // Columns `first` to `last` of a table, which one line describes.
 struct Run {
   size_t first = 0;
@@ -75,9 +67,9 @@ std::string headline(const Table& table) {
     text += fmt::format("; dropped {} with no target (blank, NA or the like)",
                         counted(static_cast<long long>(table.dropped_rows), "row"));
   }
-  if (table.copies > 0) {
-    text += fmt::format("; {} of others, kept together in splits unless --group none",
-                        counted(static_cast<long long>(table.copies), "exact repeat"));
+  if (table.dependence.on == Dependence::On::repeats) {
+    text +=
+        fmt::format("; {} of others, kept together in splits unless --group none", "exact repeats");
   }
   if (!table.note.empty()) text += "; " + table.note;
   return text + '\n';
@@ -103,14 +95,6 @@ std::string shorten(const Table& table, std::vector<Run>& runs) {
 }
 
 }  // namespace
-
-size_t Table::inputs() const { return encoded_width(*this, Role::input); }
-size_t Table::outputs() const { return encoded_width(*this, Role::target); }
-
-const Column* Table::find(Role role) const {
-  const auto found = std::ranges::find(columns, role, &Column::role);
-  return found == columns.end() ? nullptr : &*found;
-}
 
 std::string describe(const Table& table) {
   std::vector<Run> runs = find_runs(table.columns);

@@ -122,10 +122,11 @@ std::vector<Part> shuffled_parts(const Table& table, const SplitPlan& plan,
     Random(Purpose::split, {shuffle, static_cast<std::uint64_t>(choice.fold)})
         .shuffle(std::span(blocks));
   }
+  const double validation = plan.folds > 0 && !choice.validates ? 0 : plan.validation_share;
   require_blocks(table, plan, blocks.size(),
-                 1 + (plan.validation_share > 0 ? 1 : 0) + (plan.test_share > 0 ? 1 : 0));
+                 1 + (validation > 0 ? 1 : 0) + (plan.test_share > 0 ? 1 : 0));
   interleave(blocks, std::max<size_t>(1, table.outputs()));
-  cut(blocks, plan.validation_share, plan.test_share, parts);
+  cut(blocks, validation, plan.test_share, parts);
 
   std::vector<Part> of_row(table.rows);
   for (size_t row = 0; row < table.rows; ++row) of_row[row] = parts[block_of_row[row]];
@@ -214,6 +215,23 @@ Parts split_rows(const Table& table, const SplitPlan& plan, const SplitChoice& c
         fmt::format("{}: --split {} leaves no rows to train on", table.path, plan.text()));
   }
   return parts;
+}
+
+std::array<std::vector<std::uint32_t>, 2> halve_rows(const Table& table,
+                                                     std::span<const std::uint32_t> rows,
+                                                     const SplitChoice& choice) {
+  auto [blocks, block_of_row] = find_blocks(table, choice.stratify);
+  std::vector<bool> is_wanted(table.rows);
+  for (const std::uint32_t row : rows) is_wanted[block_of_row[row]] = true;
+  std::erase_if(blocks, [&](const Block& block) { return !is_wanted[block.id]; });
+  Random(Purpose::split, {static_cast<std::uint64_t>(choice.shuffle), 0, 0})
+      .shuffle(std::span(blocks));
+  std::vector<Part> parts(table.rows, Part::train);
+  take_fold(blocks, 2, 1, parts);
+  std::array<std::vector<std::uint32_t>, 2> halves;
+  for (const std::uint32_t row : rows)
+    halves.at(parts[block_of_row[row]] == Part::test ? 1 : 0).push_back(row);
+  return halves;
 }
 
 }  // namespace mlpsweep

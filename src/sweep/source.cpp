@@ -30,10 +30,9 @@ Table random_shape(const std::string& data, size_t patterns) {
                                  bytes_text(memory_limit())));
   }
 
-  Table table{.path = fmt::format("random:{}x{}", inputs, outputs),
-              .task = Task::regress,
-              .rows = patterns,
-              .width = inputs + outputs};
+  Table table{{.task = Task::regress, .width = inputs + outputs},
+              fmt::format("random:{}x{}", inputs, outputs),
+              patterns};
   table.digest = digest(table.path, patterns);
   table.columns.resize(table.width);
   for (size_t i = 0; i < table.width; ++i) {

@@ -23,9 +23,9 @@ struct RowBlock {
 // they are matched by position, with or without the targets.
 class RowStream {
  public:
-  // `trained_on` need have no values. Of `options` it takes the spelling of the file: header,
+  // Of `options` it takes the spelling of the file: header,
   // separator, decimal, missing and encoding. Throws InputError.
-  RowStream(const std::string& path, const Table& trained_on, const ReadOptions& options,
+  RowStream(const std::string& path, const Schema& trained_on, const ReadOptions& options,
             const std::string& id_column = {});
   ~RowStream();
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +33,7 @@ struct SplitChoice {
   int shuffle = 0;  // Seeds the order. Plans that do not shuffle ignore it.
   int fold = 0;     // Only cross-validation reads it.
   bool stratify = true;
+  bool validates = true;  // If not, a plan with folds trains on the rows that would validate.
 };
 
 // Row numbers, ascending within each part.
@@ -42,5 +45,12 @@ struct Parts {
 
 // Rows of one group stay together. Throws InputError if the table is too small for the plan.
 Parts split_rows(const Table& table, const SplitPlan& plan, const SplitChoice& choice);
+
+// Cuts some rows, such as a fold's, in two. Groups stay whole, rows that depend on their neighbours
+// are cut into an earlier and a later half, and classes are in proportion if the choice says so.
+// The second half is empty if the rows are all of one group.
+std::array<std::vector<std::uint32_t>, 2> halve_rows(const Table& table,
+                                                     std::span<const std::uint32_t> rows,
+                                                     const SplitChoice& choice);
 
 }  // namespace mlpsweep
