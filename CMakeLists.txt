@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mlpsweep VERSION 0.1.0 LANGUAGES C CXX)
+project(mlpsweep VERSION 0.2.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -26,20 +26,25 @@ set_property(SOURCE src/kernels/kernels.cpp PROPERTY COMPILE_OPTIONS
 
 option(MLPSWEEP_TESTS "Build the C++ tests and benchmarks" OFF)
 
+# Each minimum is Debian 12's version, the oldest that is tested, unless a comment says otherwise.
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14))
+  message(FATAL_ERROR "mlpsweep needs GCC 12 or Clang 14; docs/install.md has a route for older systems")
+endif()
 set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
-find_package(HDF5 REQUIRED COMPONENTS C HL)
-find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
-find_package(fmt REQUIRED)
+find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)  # The first that can turn file locks off.
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(fmt 9.1 REQUIRED)
 find_package(Iconv REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
+find_package(ZLIB 1.2.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas>=0.3.21)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc>=2.6)
+pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash>=0.8.0)  # XXH3 is stable from here.
 
 # One library for each folder of src/. USES names the modules that it may include.
 function(add_module name)

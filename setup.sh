@@ -10,7 +10,7 @@ level=${1:-run}
 packages=(g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libopenblas-dev libhdf5-dev
   libboost-dev libboost-program-options-dev libhwy-dev libfmt-dev zlib1g-dev libxxhash-dev
   libutf8proc-dev nlohmann-json3-dev python3-h5py python3-pandas python3-matplotlib python3-scipy
-  python3-jinja2)
+  python3-jinja2 python3-xxhash)
 if [[ $level != run ]]; then
   packages+=(doctest-dev hdf5-tools python3-pytest python3-sklearn python3-xarray python3-h5netcdf
     python3-pip python3-setuptools python3-wheel chromium slurm-wlm munge iproute2 libfann-dev
@@ -33,6 +33,13 @@ conda_create() {
   "$tool" "${create[@]}" --yes --quiet --prefix "$PWD/$1" "${@:2}" >&2
 }
 
+# A system whose compiler is recent enough has recent enough libraries too.
+apt_is_recent() {
+  local version
+  version=$(LC_ALL=C apt-cache policy g++ | awk '/Candidate/ { print $2 }')
+  dpkg --compare-versions "${version#*:}" ge 12
+}
+
 install_packages() {
   local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
   for package in "${packages[@]}"; do
@@ -46,8 +53,11 @@ install_packages() {
     ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
     if "${as_root[@]}" true 2>/dev/null; then
       "${as_root[@]}" apt-get update -qq >&2
-      "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
-      return
+      if apt_is_recent; then
+        "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+        return
+      fi
+      echo "This system's packages are older than Debian 12's." >&2
     fi
   fi
   conda_create .env --file slurm/environment.yml

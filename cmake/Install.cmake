@@ -27,5 +27,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "openmpi-bin, python3-h5py, python3-jinja2, python3-matplotlib, python3-pandas, python3-scipy")
+    "openmpi-bin, python3-h5py, python3-jinja2, python3-matplotlib, python3-pandas, python3-scipy, \
+python3-xxhash")
 include(CPack)

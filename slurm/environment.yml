@@ -26,6 +26,7 @@ dependencies:
   - jinja2
   - matplotlib-base
   - pandas
+  - python-xxhash
   - scipy
   # The tests.
   - doctest

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .comparing import compare, profile
     from .hdf5 import ResultsError
     from .results import Sweep, load, read
     from .traces import curves, details
@@ -12,11 +13,13 @@ if TYPE_CHECKING:
 __all__ = [
     "ResultsError",
     "Sweep",
+    "compare",
     "curves",
     "details",
     "load",
     "load_model",
     "load_predictions",
+    "profile",
     "read",
 ]
 
@@ -26,6 +29,8 @@ _MODULES = {
     "Sweep": "results",
     "load": "results",
     "read": "results",
+    "compare": "comparing",
+    "profile": "comparing",
     "curves": "traces",
     "details": "traces",
     "load_model": "tuned",

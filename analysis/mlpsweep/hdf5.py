@@ -9,7 +9,10 @@ import h5py
 import numpy as np
 import pandas as pd
 
+from .seal import is_damaged
+
 FORMAT_VERSION = 1
+ABSENT = "absent_"
 
 PathLike = str | os.PathLike[str]
 
@@ -22,6 +25,10 @@ class ResultsError(Exception):
 def open_results(path: PathLike) -> Iterator[h5py.File]:
     """Opens a results file. What goes wrong in reading it is raised as a ResultsError."""
     try:
+        if is_damaged(path):
+            raise ResultsError(
+                f"{path}: damaged or cut short; copy it again (its checksum is wrong)"
+            )
         # No results file is ever changed in place, and locks fail on some cluster file systems.
         with h5py.File(path, "r", locking=False) as file:
             _check_version(path, file.attrs.get("format_version"))
@@ -71,6 +78,12 @@ def read_table(file: h5py.File, name: str) -> dict[str, Any]:
     if len({len(values) for values in columns.values()}) > 1:
         raise ValueError(f"the columns of /{name} differ in length")
     return columns
+
+
+def read_absent(file: h5py.File, name: str) -> dict[str, Any]:
+    """For each column of a table, what the program that wrote it takes its absence to mean."""
+    declared = file[name].attrs.items() if name in file else ()
+    return {key.removeprefix(ABSENT): value for key, value in declared if key.startswith(ABSENT)}
 
 
 def read_arrays(group: h5py.Group) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Any sweep, cut into problems (configs that can be compared) and grids (width by rate)."""
+"""Any sweep, cut into problems (configs that can be compared) and grids (two settings crossed)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,13 +6,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from .axes import (
+    CONDITIONS,
+    PROBLEM_KEYS,
+    applies,
+    axes_of,
+    group_numbers,
+    varied_settings,
+)
 from .outcome import Outcome, outcome_of
-from .results import Sweep, group_numbers
-from .wording import describe
+from .results import Sweep
+from .wording import describe, natural_order
 
-# Configs that differ in any of these are scored on different rows, or in different ways.
-PROBLEM_KEYS = ("dataset", "split_scheme", "stratify", "class_weights", "tolerance")
-GRID_KEYS = ("hidden", "rate")
 # Settings on a continuous scale, whose best value may lie beyond the grid.
 OPEN_ENDED = ("hidden", "rate", "init_scale", "hidden_rate_factor", "decay")
 
@@ -44,7 +49,10 @@ class Problem(Group):
     @cached_property
     def varied(self) -> list[str]:
         """The settings with more than one value, width and rate first."""
-        names = varied_settings(self.configs, [*GRID_KEYS, *self.sweep.settings])
+        names = varied_settings(self.configs, axes_of(self.configs))
+        names = [
+            name for name in names if "widths" not in names or name not in ("hidden", "layers")
+        ]
         if not self.configs["rate_exponent"].fillna(0).any():
             return names
         # Under an exponent, `rate` is not the rate at which a net learns.
@@ -56,10 +64,24 @@ class Problem(Group):
         """The configs that have an outcome to rank."""
         return self.configs[self.outcome.works(self.configs)]
 
-    def profile(self, setting: str) -> pd.DataFrame:
-        """For each value of a setting, in order, the best config that has it."""
-        applicable = self.configs[_applies(self.configs[setting])]
-        return applicable.drop_duplicates(setting).sort_values(setting)
+    @cached_property
+    def conditions(self) -> list[str]:
+        """The varied settings that make the task easier or harder, such as the rows to train on."""
+        return [name for name in self.varied if name in CONDITIONS]
+
+    @cached_property
+    def leading(self) -> "Problem":
+        """The configs that share the best one's conditions, and so can be ranked against it."""
+        if not self.conditions:
+            return self
+        alike = self.configs[group_numbers(self.configs, self.conditions) == 0]
+        return Problem(self.sweep, self.outcome.rank(alike), self.name, self.outcome)
+
+    def profile(self, *settings: str) -> pd.DataFrame:
+        """For each value of some settings, in order, the best config that has it."""
+        applicable = self.configs[applies(self.configs[settings[0]])]
+        best = applicable[~pd.Index(group_numbers(applicable, settings)).duplicated()]
+        return best.sort_values(list(settings), key=natural_order)
 
     def edges(self) -> list[str]:
         """The open-ended settings along which the grid ends at the best config."""
@@ -76,16 +98,20 @@ class Problem(Group):
             if len(line) and best[name] > 0 and not line.min() < best[name] < line.max()
         ]
 
-    def grids(self, widths: int, rates: int, most: int) -> tuple[list[Group], int]:
-        """The grids of at least this size, the largest and then the best first; and their number.
+    def grids(self, least: dict[str, int], most: int) -> tuple[list[Group], int]:
+        """The grids, the largest and then the best first; and their number.
 
-        A grid's configs differ only in width and rate.
+        A grid's configs differ only in some settings, and have at least so many values of each.
         """
-        others = [name for name in self.sweep.settings if name not in GRID_KEYS]
-        configs = self.configs[(self.configs["hidden"] > 0) & (self.configs["rate"] > 0)]
+        sides = list(least)
+        following = ("hidden", "layers") if "widths" in sides else ()
+        others = [name for name in self.sweep.settings if name not in (*sides, *following)]
+        configs = self.configs
+        for name in sides:
+            configs = configs[applies(configs[name])]
         numbers = group_numbers(configs, others)
-        spans = configs[list(GRID_KEYS)].groupby(numbers).nunique()
-        spans = spans[(spans["hidden"] >= widths) & (spans["rate"] >= rates)]
+        spans = configs[sides].groupby(numbers).nunique()
+        spans = spans[(spans >= pd.Series(least)).all(axis=1)]
         chosen = spans.prod(axis=1).sort_values(ascending=False, kind="stable").index[:most]
         telling = varied_settings(configs[np.isin(numbers, spans.index)], others)
         members = [configs[numbers == number] for number in chosen]
@@ -120,15 +146,3 @@ def searched_configs(sweep: Sweep) -> pd.DataFrame:
     configs = sweep.configs[sweep.configs.index.isin(runs["config"][searched])]
     winners = configs[configs["config_id"].isin(sweep.selections.get("config_id", []))]
     return configs[configs["dataset"].isin(winners["dataset"])]
-
-
-def varied_settings(configs: pd.DataFrame, settings: list[str]) -> list[str]:
-    return [
-        name
-        for name in dict.fromkeys(settings)
-        if configs[name][_applies(configs[name])].nunique() > 1
-    ]
-
-
-def _applies(values: pd.Series) -> pd.Series:
-    return values.notna() & (values != (-1 if pd.api.types.is_numeric_dtype(values) else ""))

@@ -1,7 +1,8 @@
 """One or more results files as pandas tables, with each config and each unit counted once."""
 
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,34 +11,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .hdf5 import PathLike, open_results, read_table
+from .hdf5 import PathLike, open_results, read_absent, read_table
 
 # These columns of /configs share their name with one of /runs.
 RENAMED = {"id": "config_id", "split": "split_scheme", "epochs": "epoch_cap"}
 
-# What a column reads as when a file lacks it.
-ABSENT_DATASET = {"path": "", "digest": "", "task": "", "rows": -1, "columns": ""}
-ABSENT_SETTING = {
-    "inputs": -1, "outputs": -1, "effective_rate": np.nan, "split_scheme": "", "stratify": 1,
-    "class_weights": "none", "scale": "", "hidden": -1, "layers": 1, "activation": "", "output": "",
-    "init": "", "init_scale": 1.0, "copies": 1, "trainer": "", "rate": np.nan, "rate_exponent": 0.0,
-    "hidden_rate_factor": 1.0, "parametrization": "standard", "batch": -1, "shuffle": 0,
-    "momentum": 0.0, "decay": 0.0, "epoch_cap": -1, "patience": 0, "tolerance": 0.0,
-}  # fmt: skip
-ABSENT_SUMMARY = {"runs": 0, "converged": 0, "cause": ""} | dict.fromkeys(
-    ["epochs_mean", "train_loss_mean", "validation_loss_mean", "validation_error_mean",
-     "test_error_mean", "test_error_sd"], np.nan
-)  # fmt: skip
-ABSENT_RUN = {
-    "split": 0, "fold": 0, "seed": 0, "stop": "", "epochs": -1, "trace": "", "trace_length": 0,
-    "output_length": 0,
-} | dict.fromkeys(
-    ["train_loss", "validation_loss", "validation_error", "test_error", "max_output_weight",
-     "max_hidden_delta", "saturation", "oscillation", "seconds"], np.nan
-)  # fmt: skip
-
 # Columns of /configs that follow from the data or from other settings.
 DERIVED = ("config_id", "dataset", "inputs", "outputs", "effective_rate")
+# Columns that a config takes from its row of /datasets, and their names there.
+DESCRIBED = {"data": "name", "path": "path", "task": "task", "rows": "rows"}
 
 
 @dataclass(frozen=True)
@@ -51,6 +33,7 @@ class Sweep:
     launches: pd.DataFrame
     selections: pd.DataFrame  # The answers of `tune`, a row for each file that has one.
     settings: tuple[str, ...]  # The columns of `configs` that a job chooses.
+    absent: dict[str, Any]  # What each of them means in a file that is too old to have it.
 
 
 def load(path: PathLike, *more: PathLike) -> pd.DataFrame:
@@ -62,17 +45,21 @@ def read(path: PathLike, *more: PathLike) -> Sweep:
     """All tables of the files."""
     paths = tuple(dict.fromkeys(os.path.abspath(each) for each in (path, *more)))
     files = [_read_file(each) for each in paths]
+    # A newer file says what its new settings were in an older one.
+    absent = {name: value for file in files for name, value in file.absent.items()}
+    names = dict.fromkeys([*(name for file in files for name in file.settings), *absent])
+    settings = tuple(name for name in names if name not in DERIVED)
 
     datasets, dataset_rows = _unite([file.datasets for file in files], "digest")
-    datasets["name"] = _short_names(datasets)
+    datasets["name"] = short_names(datasets["path"], datasets["digest"])
+    tables = []
     for file, rows in zip(files, dataset_rows, strict=True):
-        file.configs["dataset"] = rows[file.configs["dataset"]]
-
-    names = dict.fromkeys(name for file in files for name in file.settings)
-    settings = tuple(name for name in names if name not in DERIVED)
-    configs, config_rows = _unite([file.configs for file in files], "config_id", fullest="runs")
-    described = {"data": "name", "path": "path", "task": "task", "rows": "rows"}
-    for name, column in described.items():
+        table = _frame(file.settings | {"dataset": rows[file.settings["dataset"]]}, absent)
+        tables.append(table.reindex(columns=[*DERIVED, *settings]).join(file.summary))
+    configs, config_rows = _unite(tables, "config_id", fullest="runs")
+    if "widths" in configs:
+        configs["widths"] = all_widths(configs["widths"], configs["hidden"], configs["layers"])
+    for name, column in DESCRIBED.items():
         configs[name] = _take(datasets[column], configs["dataset"].to_numpy())
     for file, rows in zip(files, config_rows, strict=True):
         file.runs["config"] = rows[file.runs["config"]]
@@ -80,71 +67,78 @@ def read(path: PathLike, *more: PathLike) -> Sweep:
     runs = _distinct_runs([file.runs for file in files])
     joined = {name: runs[name] for name in runs} | {
         name: _take(configs[name], runs["config"].to_numpy())
-        for name in (*described, *DERIVED, *settings)
+        for name in (*DESCRIBED, *DERIVED, *settings)
     }
     launches = _stack([file.launches for file in files])
     selections = _stack([file.selection for file in files])
     runs = pd.DataFrame(joined, copy=False)
-    return Sweep(paths, runs, configs, datasets, launches, selections, settings)
+    return Sweep(paths, runs, configs, datasets, launches, selections, settings, absent)
 
 
-def group_numbers(table: pd.DataFrame, columns: Sequence[str]) -> NDArray[Any]:
-    """Numbers the rows from 0 so that rows equal in the columns share a number. NaN equals NaN."""
-    if not columns:
-        return np.zeros(len(table), dtype=int)
-    hashes = pd.util.hash_pandas_object(table[list(columns)], index=False)
-    return np.asarray(pd.factorize(hashes)[0])
+def all_widths(widths: Any, hidden: Any, layers: Any) -> Any:
+    """If any net has layers of unequal widths, every net's widths as text, to make one axis."""
+    if not any(widths):
+        return widths
+    nets = zip(widths, hidden, layers, strict=True)
+    return pd.Categorical(
+        [text or "-".join([str(each)] * depth) or "0" for text, each, depth in nets]
+    )
 
 
 @dataclass(frozen=True)
 class _File:
     datasets: pd.DataFrame
-    configs: pd.DataFrame
+    settings: dict[str, Any]  # The columns of /configs.
+    absent: dict[str, Any]
+    summary: pd.DataFrame
     runs: pd.DataFrame
     launches: pd.DataFrame
     selection: pd.DataFrame
-    settings: list[str]
 
 
 def _read_file(path: str) -> _File:
     with open_results(path) as file:
-        datasets = _frame(read_table(file, "datasets"), ABSENT_DATASET)
-        stored = _linked(file, "configs", "dataset", len(datasets))
-        settings = _frame(
-            {RENAMED.get(name, name): stored[name] for name in stored}, ABSENT_SETTING
-        )
-        summary = _frame(
-            read_table(file, "summary"), ABSENT_SUMMARY | {"file": path}, len(settings)
-        )
-        runs = _linked(file, "runs", "config", len(settings))
-        if "id" not in runs:
-            raise ValueError("/runs/id is missing")
+        datasets = _frame(_required(file, "datasets", "digest", "path", "task", "rows"), {})
+        configs = _required(file, "configs", "id", "dataset")
+        summary = _required(file, "summary", "runs")
+        runs = _required(file, "runs", "id", "config")
+        _check_rows("/configs/dataset", configs["dataset"], len(datasets))
+        _check_rows("/runs/config", runs["config"], len(configs["id"]))
         return _File(
             datasets=datasets,
-            configs=settings.join(summary),
-            runs=_frame(runs, ABSENT_RUN | {"file": path}),
+            settings=renamed(configs),
+            absent=renamed(read_absent(file, "configs")),
+            summary=_frame({"runs": summary["runs"]} | summary, {"file": path}),
+            runs=_frame(runs, read_absent(file, "runs") | {"file": path}),
             launches=_frame(read_table(file, "launches"), {"file": path, "held": len(runs["id"])}),
             selection=_frame(read_table(file, "selection"), {"file": path}),
-            settings=list(settings),
         )
 
 
-def _linked(file: h5py.File, name: str, link: str, targets: int) -> dict[str, Any]:
-    """A table whose column `link` holds rows of another table, which has `targets` rows."""
+def renamed(configs: dict[str, Any]) -> dict[str, Any]:
+    return {RENAMED.get(name, name): values for name, values in configs.items()}
+
+
+def _required(file: h5py.File, name: str, *columns: str) -> dict[str, Any]:
+    """A table that is of no use without some of its columns."""
     table = read_table(file, name)
-    if link not in table:
-        raise ValueError(f"/{name}/{link} is missing")
-    if ((table[link] < 0) | (table[link] >= targets)).any():
-        raise ValueError(f"/{name}/{link} names a row that does not exist")
+    for column in columns:
+        if column not in table:
+            raise ValueError(f"/{name}/{column} is missing")
     return table
 
 
-def _frame(columns: dict[str, Any], absent: dict[str, Any], rows: int = 0) -> pd.DataFrame:
-    rows = len(next(iter(columns.values()), range(rows)))
-    first = np.zeros(rows, dtype=np.int8)
+def _check_rows(column: str, rows: NDArray[Any], existing: int) -> None:
+    if ((rows < 0) | (rows >= existing)).any():
+        raise ValueError(f"{column} names a row that does not exist")
+
+
+def _frame(columns: dict[str, Any], constants: dict[str, Any]) -> pd.DataFrame:
+    """A table of the columns, and of those constants that it has no column for."""
+    first = np.zeros(len(next(iter(columns.values()), ())), dtype=np.int8)
     filled = {
         name: _take(pd.Series([value]), first)
-        for name, value in absent.items()
+        for name, value in constants.items()
         if name not in columns
     }
     return pd.DataFrame(columns | filled, copy=False)
@@ -190,12 +184,11 @@ def _distinct_runs(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return runs.astype({"file": "category", "stop": "category"})
 
 
-def _short_names(datasets: pd.DataFrame) -> list[str]:
+def short_names(paths: Iterable[str], digests: Iterable[str]) -> list[str]:
     """Each data set's file name, with the start of its digest where two would be alike."""
-    names = pd.Index([os.path.basename(path) for path in datasets["path"]])
+    names = [os.path.basename(path) for path in paths]
+    uses = Counter(names)
     return [
-        f"{name} ({str(digest)[:6]})" if alike else name
-        for name, digest, alike in zip(
-            names, datasets["digest"], names.duplicated(keep=False), strict=True
-        )
+        f"{name} ({digest[:6]})" if uses[name] > 1 else name
+        for name, digest in zip(names, digests, strict=True)
     ]

@@ -140,6 +140,33 @@ def crossed_mean(parts: pd.DataFrame, weights: pd.DataFrame) -> Estimate:
     return Estimate(mean, mean - reach, mean + reach)
 
 
+def mean_over_seeds(runs: pd.DataFrame) -> Estimate:
+    """The mean `score` of one config's runs, with Student's interval over seeds or shuffles.
+
+    The folds of one shuffle share their rows, so they count as one.
+    """
+    runs = runs[runs["score"].notna()]
+    shuffle, seed = (pd.factorize(runs[name])[0] for name in ("split", "seed"))
+    scores = runs["score"].to_numpy()
+    shape = shuffle.max(initial=-1) + 1, seed.max(initial=-1) + 1
+    mean = scores.mean() if len(scores) else np.nan
+    if max(shape) < MIN_BLOCKS:
+        return Estimate(mean)
+    if min(shape) >= MIN_BLOCKS:
+        cell = shuffle * shape[1] + seed
+        counts, sums = (
+            np.bincount(cell, each, np.prod(shape)).reshape(shape) for each in (None, scores)
+        )
+        sizes = counts.sum(axis=1, keepdims=True)
+        crossed = crossed_mean(pd.DataFrame(sums / sizes), pd.DataFrame(counts / sizes))
+        reach = crossed.high - crossed.value
+    else:
+        block = shuffle if shape[0] >= MIN_BLOCKS else seed
+        means = np.bincount(block, scores) / np.bincount(block)
+        reach = _student(len(means) - 1) * means.std(ddof=1) / np.sqrt(len(means))
+    return Estimate(mean, mean - reach, mean + reach)
+
+
 def share_of(successes: int, trials: int) -> Estimate:
     """A share, with Clopper and Pearson's exact interval."""
     failures = trials - successes

@@ -52,12 +52,12 @@ def _spans(starts: NDArray[Any], ends: NDArray[Any]) -> list[slice]:
 def details(run: pd.Series, part: str = "") -> dict[str, Any]:
     """The arrays of a run made with `trace = full`, nested as in the file.
 
-    `part` picks one group: `initial`, `final` or `sample`.
+    `part` picks one group: `initial`, `final`, `layers` or `sample`.
     """
     with open_results(run["file"]) as file:
-        if (group := file.get(f"details/{run['id']}")) is not None:
-            return read_arrays(group[part or "."])
+        if (group := file.get(f"details/{run['id']}/{part}")) is not None:
+            return read_arrays(group)
     raise LookupError(
-        f"run {run['id']} has no details; "
+        f"run {run['id']} has no {f'details of its {part}' if part else 'details'}; "
         f"`mlpsweep replay {run['file']} --id {run['id']} -o one.h5` makes them"
     )

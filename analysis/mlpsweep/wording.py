@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .results import RENAMED
@@ -12,7 +13,14 @@ from .stats import Estimate
 TIMES = "\N{MULTIPLICATION SIGN}"
 MINUS = "\N{MINUS SIGN}"
 _JOB_KEYS = {ours: theirs for theirs, ours in RENAMED.items()}
-_SWITCHES = ("stratify", "project", "shuffle", "reduce")
+ZERO_WORDS = {"batch": "full", "train_rows": "all"}
+_AXIS_LABELS = {
+    "hidden": "hidden neurons",
+    "widths": "hidden neurons in each layer",
+    "rate": "learning rate",
+    "effective_rate": "learning rate",
+    "train_rows": "training rows",
+}
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -51,7 +59,14 @@ def interval(estimate: Estimate, digits: int = 3) -> str:
 
 def job_key(setting: str) -> str:
     """A setting's name as a job file spells it."""
-    return _JOB_KEYS.get(setting, setting).replace("_", "-")
+    return (_JOB_KEYS | {"widths": "hidden"}).get(setting, setting).replace("_", "-")
+
+
+def setting_label(table: pd.DataFrame, setting: str) -> str:
+    """For an axis along a setting of these runs or configs."""
+    if setting == "rate" and table["rate_exponent"].nunique() == 1:
+        return rate_label(table["rate_exponent"].max())
+    return _AXIS_LABELS.get(setting, job_key(setting))
 
 
 def setting_value(setting: str, value: Any) -> str:
@@ -59,11 +74,30 @@ def setting_value(setting: str, value: Any) -> str:
         return "n/a"
     if isinstance(value, str):
         return value or "n/a"
-    if setting in _SWITCHES and value >= 0:
+    if isinstance(value, np.int8):  # A file holds a switch as one byte.
         return "true" if value else "false"
-    if setting == "batch" and value == 0:
-        return "full"
-    return "n/a" if value == -1 else f"{value:.6g}"
+    if value == 0 and setting in ZERO_WORDS:
+        return ZERO_WORDS[setting]
+    return "n/a" if value == -1 and isinstance(value, int | np.integer) else f"{value:.6g}"
+
+
+def setting_labels(values: pd.Series) -> list[str]:
+    """Each distinct value in order, in as few digits as tell them apart."""
+    distinct = values.drop_duplicates().sort_values(key=natural_order).to_numpy()
+    if distinct.dtype.kind == "f":
+        short = [number(value) for value in distinct]
+        if len(set(short)) == len(short):
+            return short
+    return [setting_value(str(values.name), value) for value in distinct]
+
+
+def natural_order(values: pd.Series) -> pd.Series:
+    """A key for sorting a setting: `8-4` comes before `16-4`, and a full batch after any other."""
+    if not pd.api.types.is_numeric_dtype(values):
+        return values.astype(str).str.replace(
+            r"\d+", lambda digits: digits[0].zfill(12), regex=True
+        )
+    return values.mask(values == 0, np.inf) if values.name in ZERO_WORDS else values
 
 
 def describe(config: pd.Series, settings: Iterable[str]) -> str:

@@ -82,3 +82,27 @@ def test_heavy_libraries_wait_until_they_are_needed(code, unwanted):
     command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     imported = subprocess.check_output(command, cwd=ROOT / "analysis", text=True).split()
     assert not unwanted & set(imported)
+
+
+def test_a_file_is_refused_exactly_when_the_program_refuses_it(mlpsweep, tmp_path):
+    mlpsweep(f"{SWEEP} --hidden 2..4 --seeds 40 -o a.h5")
+    whole = (tmp_path / "a.h5").read_bytes()
+    assert len(whole) > 1 << 18  # The checksum takes more than one block.
+    with h5py.File(tmp_path / "a.h5") as file:
+        score = file["runs/test_error"].id.get_offset()
+
+    def flipped(place):
+        return whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :]
+
+    ends = [len(whole) - 2, len(whole) - 22]  # In the checksum's digits, and in its mark.
+    for damaged in [*map(flipped, [score, *ends]), whole[:-1], whole + b"more"]:
+        (tmp_path / "b.h5").unlink(missing_ok=True)
+        (tmp_path / "b.h5").write_bytes(damaged)
+        mlpsweep("summary b.h5", status=2)
+        with pytest.raises(ResultsError, match=r"b\.h5: damaged or cut short"):
+            load(tmp_path / "b.h5")
+
+    with h5py.File(tmp_path / "a.h5", "r+") as file:
+        file.attrs["note"] = "An edit drops the checksum."
+    mlpsweep("summary a.h5")
+    assert len(load(tmp_path / "a.h5")) == 240

@@ -39,7 +39,7 @@ def test_the_page_opens_with_the_best_config_that_the_terminal_named(mlpsweep, r
     assert f"The best of 6 configs is hidden = {hidden}, rate = {rate}." in written.text
     assert "on the grid's edge in hidden" in written.text
     assert "unfinished" not in written.text
-    assert written.figures == {"map-1", "spread-1", "curves-1"}
+    assert written.figures == {"map-1", "axes-1", "spread-1", "curves-1", "layers-1"}
     assert written.claims.empty
 
 
@@ -157,6 +157,12 @@ def test_a_tuned_regression_has_residuals_and_a_model_that_predicts(mlpsweep, re
     y = (y + model.biases[1])[:, 0] * outputs["spread"][0] + outputs["centre"][0]
     printed = pd.read_csv(io.StringIO(mlpsweep(f"predict a.h5 {IRIS}").stdout))
     np.testing.assert_allclose(y, printed["prediction"], rtol=1e-4)
+
+
+def test_a_tune_whose_units_are_all_in_another_file_is_reported(mlpsweep, report):
+    mlpsweep(f"tune {IRIS} {TINY} -o a.h5")
+    mlpsweep(f"tune {IRIS} {TINY} --skip a.h5 -o b.h5")
+    assert "confusion-1" in report("b.h5").figures
 
 
 def test_the_command_refuses_a_table_with_status_2_and_writes_nothing(tmp_path):

@@ -1,20 +1,21 @@
-"""Plots of configs that differ only in width and rate."""
+"""Plots of a grid's stored summary: where training works, and how the best rate moves."""
 
 from typing import Any
 
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap, LogNorm, Normalize
+from matplotlib.colors import ListedColormap
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
+from ..axes import axes_of, by_length, column_of, group_numbers, telling_settings
 from ..optimum import RateLaw
 from ..outcome import BROKEN, Outcome, outcome_of, smooth_outcome_of
-from ..wording import number, rate_label
+from ..wording import job_key, listing, rate_label, setting_label
 from . import style
+from .cells import Cells, side_of
 from .style import BLUE, GREY, INK, VERMILION, WIDTH_LABEL
 
 # A cause has a shape as well as a colour.
@@ -25,96 +26,76 @@ CAUSES = {
     "too slow": ("o", GREY),
     "failed": ("v", INK),
 }
+RATES = ("rate", "effective_rate")
 UNSTABLE = ("saturated", "oscillating", "diverged")
-MAP_COLOURS = ListedColormap(matplotlib.colormaps["YlGnBu_r"](np.linspace(0.05, 0.9, 256)))
-MAX_NUMBERED = 10, 16  # Columns and rows up to which cells show their values.
 
 
 def outcome_map(
     configs: pd.DataFrame,
     ax: Axes | None = None,
     *,
+    x: str | None = None,
+    y: str | None = None,
     outcome: Outcome | None = None,
     framed: int | None = None,
     among: pd.DataFrame | None = None,
 ) -> Axes:
-    """The mean outcome by width and rate, the stability boundary, and why configs fail.
+    """The mean outcome over two settings, the stability boundary, and why configs fail.
 
-    `framed` is the index of the config to pick out; by default, the best. The colours span the
-    configs `among`, so that several maps can share a scale.
+    The settings are by default width and rate, or else those that vary most. A cell shows the best
+    of its configs. `framed` is the index of the config to pick out; by default, the best. The
+    colours span the configs `among`, so that several maps can share a scale.
     """
     ax = style.axes(ax)
     outcome = outcome or outcome_of(configs)
-    cells = configs.assign(
-        mean=_shown_means(configs, outcome), cause=configs["cause"].astype(object)
-    )
-    means = cells.pivot(index="rate", columns="hidden", values="mean")
-    causes = cells.pivot(index="rate", columns="hidden", values="cause")
-    values = means.to_numpy(float)
+    x, y = map_axes(configs, x, y)
+    ranked = outcome.rank(configs)
+    shown = ranked[~pd.Index(group_numbers(ranked, [x, y])).duplicated()]
+    cells = Cells(side_of(shown[x]), side_of(shown[y]))
+    means = cells.spread(_shown_means(shown, outcome))
+    causes = pd.DataFrame(cells.spread(shown["cause"].astype(object), None))
 
-    edges = np.arange(values.shape[1] + 1) - 0.5, np.arange(values.shape[0] + 1) - 0.5
-    failing = np.where(causes.isin(list(CAUSES)), 1, np.nan)
-    ax.pcolormesh(*edges, failing, cmap=ListedColormap(["#efefef"]))
-    if np.isfinite(values).any():
-        spanned = _shown_means(configs if among is None else among, outcome)
-        _colour_cells(ax, edges, values, spanned, f"mean {outcome.label}")
-        framed = outcome.rank(configs).index[0] if framed is None else framed
-        if framed in configs.index:
-            best = configs.loc[framed]
-            _frame_cell(
-                ax, means.columns.get_loc(best["hidden"]), means.index.get_loc(best["rate"])
-            )
-    size = min(45.0, (130 / max(values.shape)) ** 2)
+    cells.fill(ax, np.where(causes.isin(list(CAUSES)), 1, np.nan), cmap=ListedColormap(["#efefef"]))
+    if np.isfinite(means).any():
+        label = f"mean {outcome.label}"
+        if others := telling_settings(configs, axes_of(configs), [x, y]):
+            label += f",\nbest over {listing(map(job_key, others), 3)}"
+        cells.colour(
+            ax, means, label, spanned=_shown_means(shown if among is None else among, outcome)
+        )
+        for place in np.flatnonzero(shown.index == (shown.index[0] if framed is None else framed)):
+            _frame_cell(ax, cells.x.places[place], cells.y.places[place])
+    size = min(45.0, (130 / max(cells.shape)) ** 2)
     for cause, (marker, colour) in CAUSES.items():
         rows, columns = np.nonzero((causes == cause).to_numpy())
         if len(rows):
             ax.scatter(columns, rows, size, colour, marker=marker, linewidths=0, label=cause)
-    # Above a rate that works, a rate is never too small: if it is too slow, it is unstable.
-    unstable = causes.isin(UNSTABLE) | ((causes == "too slow") & (causes == "").cummax())
+    unstable = causes.isin(UNSTABLE)
+    if y in RATES:
+        # Above a rate that works, a rate is never too small: if it is too slow, it is unstable.
+        unstable |= (causes == "too slow") & (causes == "").cummax()
     _draw_boundary(ax, unstable.to_numpy(), causes.notna().to_numpy())
-
-    for axis, labels, most in ((ax.xaxis, means.columns, 8), (ax.yaxis, means.index, 14)):
-        places = style.thin(range(len(labels)), most)
-        axis.set_ticks(places, [number(labels[place]) for place in places])
-    ax.set(xlabel=WIDTH_LABEL, ylabel=rate_label(configs["rate_exponent"].iloc[0]))
-    style.bare(ax)
-    style.legend(ax)
+    cells.label(ax, setting_label(configs, x), setting_label(configs, y))
+    style.legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncol=3, borderaxespad=0)
     return ax
+
+
+def map_axes(configs: pd.DataFrame, x: str | None = None, y: str | None = None) -> tuple[str, str]:
+    """The columns for a map's two sides, where those that are not given are chosen."""
+    x, y = (name and column_of(configs, name) for name in (x, y))
+    width = column_of(configs, "hidden")
+    varied = by_length(configs, telling_settings(configs, axes_of(configs)))
+    varied.sort(key=lambda name: name not in (width, "rate"))
+    spare = [name for name in dict.fromkeys([*varied, width, "rate"]) if name not in (x, y)]
+    if x or y:
+        return x or spare[0], y or spare[0]
+    # The width goes along the page and the rate up it.
+    x, y = sorted(spare[:2], key=lambda name: (name == "rate") - (name == width))
+    return x, y
 
 
 def _shown_means(configs: pd.DataFrame, outcome: Outcome) -> pd.Series:
     return outcome.means(configs).where(outcome.works(configs) & (configs["cause"] == ""))
-
-
-def _colour_cells(
-    ax: Axes,
-    edges: tuple[NDArray[Any], NDArray[Any]],
-    values: NDArray[Any],
-    spanned: pd.Series,
-    label: str,
-) -> None:
-    low, high = spanned.min(), spanned.max()
-    high = min(high, 100 * low) if low > 0 else high  # One wild cell must not flatten the rest.
-    high = high if high > low else low + (low or 1)
-    logarithmic = 0 < 3 * low < high
-    scale = LogNorm(low, high) if logarithmic else Normalize(low, high)
-    mesh = ax.pcolormesh(
-        *edges, values, cmap=MAP_COLOURS, norm=scale, rasterized=values.size > 1000
-    )
-    extend = "max" if high < np.nanmax(values) else "neither"
-    bar = ax.figure.colorbar(mesh, ax=ax, label=label, extend=extend, aspect=30, pad=0.03)
-    bar.outline.set_visible(False)
-    if logarithmic:
-        style.round_ticks(bar.ax.yaxis)
-
-    if values.shape[1] <= MAX_NUMBERED[0] and values.shape[0] <= MAX_NUMBERED[1]:
-        digits = 3 if high < 2 * low and values.shape[1] <= 8 else 2
-        for row, column in np.argwhere(np.isfinite(values)):
-            value = values[row, column]
-            ax.text(
-                column, row, number(value, digits), color="white" if scale(value) < 0.42 else INK,
-                fontsize=7.5, ha="center", va="center", in_layout=False,
-            )  # fmt: skip
 
 
 def _frame_cell(ax: Axes, column: int, row: int) -> None:

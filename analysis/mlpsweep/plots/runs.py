@@ -8,8 +8,14 @@ from ..outcome import Outcome, outcome_of
 from ..traces import curves
 from ..wording import job_key, setting_value
 from . import style
-from .style import BLUE, GREY, INK, ORANGE, VERMILION
+from .cells import side_of
+from .style import BLUE, GREEN, GREY, INK, ORANGE, VERMILION
 
+LOSSES = {
+    "training": ("train_loss", BLUE),
+    "validation": ("validation_loss", ORANGE),
+    "test": ("test_loss", GREEN),
+}
 MAX_CURVES = 10
 MAX_DOTS = 100  # For each value of a setting.
 
@@ -30,8 +36,7 @@ def learning_curves(runs: pd.DataFrame, ax: Axes | None = None, *, by: str | Non
             label = style.literal(f"{job_key(by)} = {setting_value(by, runs[by][run])}")
             ax.plot(curve["epoch"], curve["train_loss"], color=looks["color"], label=label)
     else:
-        parts = ("training", "train_loss", BLUE), ("validation", "validation_loss", ORANGE)
-        for label, column, colour in parts:
+        for label, (column, colour) in LOSSES.items():
             known = points.dropna(subset=[column]) if column in points else points.iloc[:0]
             for place, (_, curve) in enumerate(known.groupby("id")):
                 ax.plot(
@@ -51,10 +56,13 @@ def spread(
     ax = style.axes(ax)
     outcome = outcome or outcome_of(runs)
     scores, usable = outcome.scores(runs)
-    places, values = pd.factorize(runs[setting], sort=True)
-    # A random sample, since the first runs all come from the first shuffle.
+    side = side_of(runs[setting])
+    places = side.places
+    # The extremes and a random sample, since the first runs all come from the first shuffle.
     lots, jitter = np.random.default_rng(0).uniform(-0.2, 0.2, (2, len(places)))
     shown = pd.Series(lots).groupby(places).rank().to_numpy() <= MAX_DOTS
+    for end in ("min", "max"):
+        shown[pd.Series(scores).groupby(places).agg(f"idx{end}")] = True
     x = places + jitter
 
     good, bad = shown & usable, shown & ~usable
@@ -67,7 +75,7 @@ def spread(
     ax.plot(medians.index, medians, color=GREY, linewidth=0.8, zorder=1)
     ax.hlines(medians, medians.index - 0.3, medians.index + 0.3, INK, linewidth=1.5, label="median")
 
-    labels = [style.literal(setting_value(setting, value)) for value in values]
+    labels = [style.literal(label) for label in side.labels]
     style.name_x_ticks(ax, labels)
     ax.set(xlabel=job_key(setting), ylabel=outcome.label, xlim=(-0.7, len(labels) - 0.3))
     ax.grid(False, axis="x")

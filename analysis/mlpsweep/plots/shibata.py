@@ -1,5 +1,6 @@
 """Shibata and Ikeda's figures, from runs that `papers.shibata` selects."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,9 @@ from ..papers.shibata import RATE_TIMES_WIDTH, converged_runs, output_weight_rul
 from ..traces import curves
 from ..wording import TIMES
 from . import style
-from .style import GREY, INK, VERMILION, WIDTH_LABEL
+from .style import DISTINCT, INK, VERMILION, WIDTH_LABEL
 
 MAXIMA = {"max_output_weight": "largest output weight", "max_hidden_delta": "largest hidden delta"}
-COLOURS = style.BLUE, style.ORANGE, style.GREEN, style.PURPLE, style.SKY, VERMILION, INK, GREY
 
 
 def _lines_by_rate(ax: Axes, means: pd.Series, rates: list[float] | None) -> dict[float, Any]:
@@ -62,7 +62,7 @@ def maximum_over_time(runs: pd.DataFrame, column: str, ax: Axes | None = None) -
     """A panel of Figure 2: `max_output_weight` or `max_hidden_delta` in each epoch of some runs."""
     ax = style.axes(ax)
     points = curves(runs)
-    for run, seed, colour in zip(runs["id"], runs["seed"], COLOURS, strict=False):
+    for run, seed, colour in zip(runs["id"], runs["seed"], cycle(DISTINCT), strict=False):
         curve = points[points["id"] == run]
         ax.plot(curve["epoch"], curve[column], color=colour, linewidth=1.2, label=f"seed {seed}")
     ax.set(xlabel="epoch", ylabel=MAXIMA[column], xlim=(0, None), ylim=(0, None))
@@ -97,8 +97,9 @@ def neuron_outputs(sample: dict[str, Any], layer: str, ax: Axes | None = None) -
     """A panel of Figure 5: 10 `hidden` or 4 `output` neurons of `details(run, "sample")`."""
     ax = style.axes(ax)
     outputs = sample["hidden_output"][:, :10] if layer == "hidden" else sample["output"][:, :4]
-    ax.set_prop_cycle(color=COLOURS)
+    ax.set_prop_cycle(color=DISTINCT)
     ax.plot(sample["epoch"], outputs, linewidth=1)
     style.log_x(ax, "epoch")
-    ax.set(ylabel=f"{layer} neurons' outputs", ylim=(-0.03, 1.03))
+    ax.update_datalim([(1, 0), (1, 1)], updatex=False)
+    ax.set_ylabel(f"{layer} neurons' outputs")
     return ax

@@ -15,9 +15,10 @@ from ..wording import number
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY = "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#1a1a1a", "#707070", "#e6e6e6"
+DISTINCT = BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION, INK, GREY
 MARKERS = "osD^v"
 
-FARTHEST = 1e30  # A diverging loss nears the largest float, where an axis's margins overflow.
+FARTHEST = 1e30  # Beyond this, an axis's margins could overflow: a diverging loss nears 1e308.
 WIDTH_LABEL = "hidden neurons"
 
 
@@ -43,21 +44,41 @@ def series_styles(values: Sequence[Any]) -> dict[Any, dict[str, Any]]:
     }
 
 
+def line_styles(lines: int, *, ordered: bool) -> list[dict[str, Any]]:
+    """The looks of some lines: shades for the values of a number, and else distinct colours."""
+    styles = list(series_styles(range(lines)).values())
+    if lines > len(DISTINCT) or (ordered and lines > 1):
+        return styles
+    return [looks | {"color": colour} for looks, colour in zip(styles, DISTINCT, strict=False)]
+
+
 def thin(values: Any, most: int) -> list[Any]:
     """At most so many of the values, evenly spaced."""
     return list(values)[:: max(1, math.ceil(len(values) / most))]
 
 
-def legend(ax: Axes) -> None:
+def legend(ax: Axes, **place: Any) -> None:
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(frameon=False, fontsize="small")
+        ax.legend(frameon=False, fontsize="small", **place)
 
 
 def name_x_ticks(ax: Axes, labels: list[str]) -> None:
     """Labels at 0, 1, 2 and so on, slanted if they would touch."""
-    crowded = len(labels) * max(map(len, labels)) > 36
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    ax.set_xticks(range(len(labels)), labels, **slant)
+    ax.set_xticks(range(len(labels)), labels)
+    slant_if_crowded(ax)
+
+
+def slant_if_crowded(ax: Axes) -> None:
+    labels = ax.get_xticklabels()
+    if len(labels) * max((len(label.get_text()) for label in labels), default=0) > 40:
+        for label in labels:
+            label.set(rotation=45, ha="right", rotation_mode="anchor")
+
+
+def show_times(axis: Any, unit: float) -> None:
+    """Labels an axis with its values times a factor, such as 100 for percentages."""
+    if unit != 1:
+        axis.set_major_formatter(lambda value, _: number(unit * value, 5))
 
 
 def bare(ax: Axes) -> None:
@@ -99,16 +120,24 @@ def round_ticks(axis: Any, at: Any = None) -> None:
 
 
 def log_x(ax: Axes, label: str, at: Any = None) -> None:
-    ax.set(xscale="log", xlabel=label)
+    """A logarithmic axis. If its values `at` include zero, a short linear stretch leads to it."""
+    if at is not None and 0 in set(at) and max(at) > 0:
+        ax.set_xscale("symlog", linthresh=min(each for each in at if each > 0), linscale=0.5)
+    else:
+        ax.set_xscale("log")
+    ax.set_xlabel(label)
     round_ticks(ax.xaxis, at)
 
 
-def log_y(ax: Axes, label: str) -> None:
-    low, high = ax.dataLim.minposy, ax.dataLim.y1
-    if high > FARTHEST or low < 1 / FARTHEST:
-        ax.set_ylim(
-            np.clip(low, 1 / FARTHEST, FARTHEST / 10), np.clip(high, 10 / FARTHEST, FARTHEST)
-        )
-    ax.set_yscale("log", nonpositive="mask")
+def log_y(ax: Axes, label: str, *, zeros: bool = True) -> None:
+    """A logarithmic axis for what has been drawn. With `zeros`, one that can show a zero too."""
     ax.set_ylabel(label)
+    low, high = ax.dataLim.minposy, ax.dataLim.y1
+    if zeros and ax.dataLim.y0 <= 0:
+        if high > 0:
+            ax.set_yscale("symlog", linthresh=10.0 ** math.floor(math.log10(max(low, 1e-300))))
+        return
+    if high > FARTHEST or low < 1 / FARTHEST:
+        ax.set_ylim(low / 2, max(high, low))
+    ax.set_yscale("log", nonpositive="clip")
     round_ticks(ax.yaxis)

@@ -81,7 +81,8 @@ def residuals(predictions: Predictions, target: int = 0, ax: Axes | None = None)
     ax = style.axes(ax)
     predicted = predictions.outputs[:, target]
     misses = predictions.targets[:, target] - predicted
-    shown = np.random.default_rng(0).permutation(len(misses))[:MAX_POINTS]
+    extremes = [end(each) for end in (np.argmin, np.argmax) for each in (predicted, misses)]
+    shown = np.union1d(np.random.default_rng(0).permutation(len(misses))[:MAX_POINTS], extremes)
     ax.axhline(0, color=GREY, linewidth=0.8)
     ax.scatter(predicted[shown], misses[shown], 10, BLUE, alpha=0.5, linewidths=0)
     name = style.literal(_shortened(predictions.names[target]))

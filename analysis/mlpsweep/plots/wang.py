@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ..claims import Claim
+from ..outcome import error_outcome
 from ..papers.wang import MARGIN, WIDTHS
 from . import style
 from .style import BLUE, GREY, INK, PALE, VERMILION, WIDTH_LABEL
@@ -16,12 +17,16 @@ from .style import BLUE, GREY, INK, PALE, VERMILION, WIDTH_LABEL
 def error_by_width(runs: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """One of Figures 2 to 13, from the runs of one trainer and one validation error."""
     ax = style.axes(ax)
-    ax.set(xlabel=WIDTH_LABEL, ylabel="test error (%)", xlim=(WIDTHS[0] - 0.8, WIDTHS[1] + 0.8))
+    ax.set(xlabel=WIDTH_LABEL, ylabel="test error (%)")
+    # The paper's widths are always in view, so that its panels line up.
+    ax.update_datalim([(width, 0) for width in WIDTHS], updatey=False)
     ax.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     if runs.empty:
         ax.text(0.5, 0.5, "no run ended here", color=GREY, ha="center", transform=ax.transAxes)
         return ax
-    errors = (100 * runs["test_error"]).rename("error")
+    outcome = error_outcome("test_error", "test", runs["task"].iloc[0])
+    errors = outcome.scaled(runs["test_error"]).rename("error")
+    ax.set_ylabel(outcome.label)
     fits = errors.groupby([runs["hidden"], errors]).size().rename("fits").reset_index()
     area = fits["fits"] * min(5, 150 / fits["fits"].max())
     ax.scatter(fits["hidden"], fits["error"], area.clip(lower=2), BLUE, alpha=0.5, linewidths=0,

@@ -1,23 +1,22 @@
 """For any sweep: the best config of each problem, its maps, its curves and its spread."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from .. import plots
+from ..comparing import compare
 from ..outcome import error_outcome
-from ..plots.style import thin
 from ..problems import Problem, find_problems
 from ..results import Sweep
-from ..wording import count, describe, error, job_key, listing, number, setting_value
-from .section import Figure, Panel, Section, Table
+from ..stats import Estimate
+from ..wording import count, describe, error, interval, job_key, listing, number, setting_value
+from .figures import MAX_PANELS, axis_curves, inside, learning, maps, spread
+from .section import Section, Table
 
 MAX_PROBLEMS = 12
-MAX_PANELS = 6  # In a figure;
-PANEL_BUDGET = 18  # and in all problems' figures of one kind.
-MAX_VALUES = 14  # Of a setting, in a panel.
+PANEL_BUDGET = 18  # In all problems' figures of one kind.
+MAX_CONDITIONS = 40
 MAX_ROWS = 10
 
 
@@ -27,18 +26,20 @@ def sections(sweep: Sweep) -> Iterator[Section]:
         panels = min(MAX_PANELS, PANEL_BUDGET // len(problems))
         figures = [
             *maps(problem, f"map-{place}", panels),
-            *_spread(problem, f"spread-{place}", panels),
-            *_curves(problem, f"curves-{place}", panels),
+            *axis_curves(problem, f"axes-{place}", panels),
+            *spread(problem.leading, f"spread-{place}", panels),
+            *learning(problem.leading, f"curves-{place}", panels),
+            *inside(problem.leading, f"layers-{place}"),
         ]
         left_out = f"Of {total:,} data sets and splits, the {place} with the most runs are shown."
         yield Section(
             title=problem.name,
             introduction=_introduction(problem),
-            answer=_answer(problem),
-            remarks=list(_remarks(problem)),
+            answer=_conditions(problem) + _answer(problem.leading),
+            remarks=list(_remarks(problem.leading)),
             warnings=[left_out] if place == len(problems) < total else [],
             figures=figures,
-            tables=[_ranking(problem)],
+            tables=list(_tables(problem)),
         )
 
 
@@ -58,6 +59,12 @@ def _outcome(problem: Problem, config: pd.Series) -> str:
 
 def _test_name(config: pd.Series) -> str:
     return error_outcome("test_error", "test", config["task"]).name
+
+
+def _conditions(problem: Problem) -> str:
+    if not problem.conditions:
+        return ""
+    return f"Results are best with {describe(problem.configs.iloc[0], problem.conditions)}. "
 
 
 def _answer(problem: Problem) -> str:
@@ -114,65 +121,26 @@ def _close_rivals(problem: Problem) -> Iterator[str]:
         yield f"{remark}."
 
 
-def maps(
-    problem: Problem, name: str, most: int, framed: int | None = None, remark: str = ""
-) -> Iterator[Figure]:
-    grids, total = problem.grids(widths=2, rates=2, most=most)
-    if not grids:
-        return
-    caption = (
-        f"Darker is better, and the {'best' if framed is None else 'recommended'} config is "
-        "framed. Where most of a config's runs fail, a mark gives the cause. White cells have no "
-        f"runs.{remark}"
-    )
-    if total > len(grids):
-        caption += f" These are the largest, then the best, {len(grids)} of {total:,} such grids."
-    among = pd.concat([grid.configs for grid in grids])
-    draw = partial(plots.outcome_map, outcome=problem.outcome, framed=framed, among=among)
-    panels = [Panel(grid.name, partial(draw, grid.configs)) for grid in grids]
-    inches = (5.4, 3.8) if len(panels) > 1 else (6.6, 3.8)
-    yield Figure(name, "Width by rate", caption, panels, columns=2, panel_inches=inches)
+def _tables(problem: Problem) -> Iterator[Table]:
+    leading = problem.leading
+    shown = leading.configs.head(MAX_ROWS)
+    title = "The best configs" if len(leading.configs) > MAX_ROWS else "All configs"
+    if problem.conditions:
+        title += f" with {describe(shown.iloc[0], problem.conditions)}"
+    yield _table(title, _columns(leading, shown) | _differences(leading, shown))
+    if problem.conditions:
+        winners = problem.profile(*problem.conditions).head(MAX_CONDITIONS)
+        title = f"The best config for each {listing(map(job_key, problem.conditions))}"
+        yield _table(title, _columns(problem, winners))
 
 
-def _profile_runs(problem: Problem, setting: str, most: int) -> pd.DataFrame:
-    """The runs of the best config at some values of a setting, the very best included."""
-    profile = problem.profile(setting)
-    shown = profile.index.isin([*thin(profile.index, most), problem.configs.index[0]])
-    return problem.runs_of(profile[shown])
+def _table(title: str, columns: dict[str, list[str]]) -> Table:
+    return Table(title, list(columns), list(zip(*columns.values(), strict=True)))
 
 
-def _spread(problem: Problem, name: str, most: int) -> Iterator[Figure]:
-    panels = [
-        Panel("", partial(plots.spread, runs, setting, outcome=problem.outcome))
-        for setting in problem.varied[:most] or ["hidden"]
-        if len(runs := _profile_runs(problem, setting, MAX_VALUES))
-    ]
-    caption = "The runs of the best config at each value of a setting: up to 100 of them."
-    if panels and len(problem.working):
-        columns = 2 if len(panels) in (2, 4) else 3
-        yield Figure(name, "Spread over seeds", caption, panels, columns, (10 / columns, 3.1))
-
-
-def _curves(problem: Problem, name: str, most: int) -> Iterator[Figure]:
-    best = problem.runs_of(problem.configs.head(1))
-    if not (best["trace_length"] > 0).any():
-        return
-    title = "The best config" if len(problem.working) else "The first config"
-    panels = [Panel(f"{title}, a line a run", partial(plots.learning_curves, best))]
-    if problem.varied and most > 1:
-        setting = problem.varied[0]
-        draw = partial(plots.learning_curves, _profile_runs(problem, setting, 7), by=setting)
-        panels.append(
-            Panel(f"One run of the best config for each value of {job_key(setting)}", draw)
-        )
-    caption = "A curve ends where its run stopped."
-    yield Figure(name, "Learning curves", caption, panels, 2, (5.0, 3.1), share_legend=False)
-
-
-def _ranking(problem: Problem) -> Table:
-    shown = problem.configs.head(MAX_ROWS)
+def _columns(problem: Problem, shown: pd.DataFrame) -> dict[str, list[str]]:
     columns = {
-        job_key(name): [setting_value(name, value) for value in shown[name]]
+        job_key(name): [setting_value(name, value) for value in shown[name].to_numpy()]
         for name in problem.varied
     }
     rows = [config for _, config in shown.iterrows()]
@@ -186,5 +154,26 @@ def _ranking(problem: Problem) -> Table:
             columns[title] = [error(config[column], config["task"]) for config in rows]
     if (shown["cause"] != "").any():
         columns["cause of failure"] = list(shown["cause"])
-    title = "The best configs" if len(problem.configs) > MAX_ROWS else "All configs"
-    return Table(title, list(columns), list(zip(*columns.values(), strict=True)))
+    return columns
+
+
+def _differences(problem: Problem, shown: pd.DataFrame) -> dict[str, list[str]]:
+    """Each config beside the best, seed by seed. The test rows had no part in picking the best."""
+    best, *others = shown["config_id"]
+    first = shown.iloc[0]
+    tested = not np.isnan(first["test_error_mean"])
+    outcome = error_outcome("test_error", "test", first["task"]) if tested else problem.outcome
+    runs, unit = problem.runs_of(shown), 100 if outcome.percent else 1
+    cells = [""]
+    for other in others:
+        try:
+            found = compare(runs, other, best, outcome.column)
+        except ValueError:  # An unfinished sweep may have no seed that both have run.
+            cells.append("")
+            continue
+        ends = Estimate(low=unit * found.low, high=unit * found.high)
+        cells.append(f"{number(unit * found.difference, 2)} ({interval(ends, 2)})")
+    name = (
+        f"{outcome.name} less the first's, {'in points, ' * outcome.percent}paired (95% interval)"
+    )
+    return {name: cells} if others else {}

@@ -55,7 +55,7 @@ def _grids(sweep: Sweep) -> list[Group]:
     by_problem = [
         [
             Group(sweep, grid.configs, ", ".join(filter(None, [problem.name, grid.name])))
-            for grid in problem.grids(widths=MIN_WIDTHS + 1, rates=3, most=MAX_LAWS)[0]
+            for grid in problem.grids({"hidden": MIN_WIDTHS + 1, "rate": 3}, MAX_LAWS)[0]
         ]
         for problem in find_problems(sweep, MAX_PROBLEMS)[0]
     ]

@@ -3,18 +3,20 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from .. import plots
+from ..axes import PROBLEM_KEYS
 from ..outcome import error_outcome
 from ..plots.tuned import MAX_CLASSES, MAX_POINTS, guess
-from ..problems import PROBLEM_KEYS, Problem, searched_configs
+from ..problems import Problem, searched_configs
 from ..results import Sweep
-from ..tuned import Predictions, load_predictions
+from ..tuned import Predictions, load_model, load_predictions
 from ..wording import count, error, number
-from .problems import MAX_PANELS, maps
+from .figures import MAX_PANELS, maps
 from .section import Figure, Panel, Section, Table
 
 MAX_CLASS_ROWS = 50
@@ -24,24 +26,34 @@ def sections(sweep: Sweep) -> Iterator[Section]:
     for place, (_, selection) in enumerate(sweep.selections.iterrows(), 1):
         predictions = load_predictions(selection["file"])
         classifies = selection["task"] == "classify"
-        chosen = sweep.configs[sweep.configs["config_id"] == selection["config_id"]].iloc[0]
+        # After `tune --skip`, the winner's runs may all be in another file.
+        winners = sweep.configs[sweep.configs["config_id"] == selection["config_id"]]
+        layers = len(load_model(selection["file"]).weights) - 1
         yield Section(
-            title=f"A net for {chosen['data']}",
+            title=f"A net for {_data_name(winners, selection)}",
             introduction=(
                 f"From {count(selection['units'], 'net')} of {selection['configs']:,} configs, "
                 f"scored on {count(selection['rows'], 'row')} in all. The stored net was refitted "
                 f"on every row, for {count(selection['refit_epochs'], 'epoch')}. Its settings:"
             ),
-            answer=_answer(selection, chosen["layers"]),
+            answer=_answer(selection, layers),
             remarks=list(_remarks(selection)),
             command=selection["flags"],
             figures=[
                 _baselines(selection, f"baselines-{place}"),
                 (_confusion if classifies else _residuals)(predictions, place),
-                *_search(sweep, chosen, f"search-{place}"),
+                *(_search(sweep, winners.iloc[0], f"search-{place}") if len(winners) else ()),
             ],
             tables=[_scores(selection), *([_classes(predictions)] if classifies else [])],
         )
+
+
+def _data_name(winners: pd.DataFrame, selection: pd.Series) -> str:
+    return (
+        str(winners["data"].iloc[0])
+        if len(winners)
+        else f"the table of {Path(selection['file']).name}"
+    )
 
 
 def _net(selection: pd.Series, prefix: str = "") -> str:

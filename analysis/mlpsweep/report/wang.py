@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from .. import plots
+from ..axes import group_numbers, varied_settings
 from ..claims import Claim
 from ..papers import wang
-from ..problems import varied_settings
-from ..results import Sweep, group_numbers
+from ..results import Sweep
 from ..stats import matches
 from ..wording import describe
 from .section import Figure, Panel, Section, tally
