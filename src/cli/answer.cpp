@@ -4,8 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "layout.hpp"
+#include "mlpsweep/base/layout.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/select/summary.hpp"
 
 namespace mlpsweep::cli {
 namespace {

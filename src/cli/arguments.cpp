@@ -3,13 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <cstring>
-#include <fstream>
-#include <sstream>
 
 #include "mlpsweep/base/text.hpp"
 
@@ -18,19 +14,10 @@ namespace {
 
 namespace po = boost::program_options;
 
-constexpr size_t most_job_bytes = size_t{1} << 24;
-
 std::vector<std::string_view> names_of(Takes takes) {
   std::vector<std::string_view> names;
   for (const Setting& setting : settings_taken(takes)) names.push_back(setting.name);
   return names;
-}
-
-// Keys are also met as `Init_Scale`, which is nearer to how results files spell them.
-std::string as_key(std::string_view typed) {
-  std::string key = lower(typed);
-  std::ranges::replace(key, '_', '-');
-  return key;
 }
 
 po::options_description describe_flags(const Command& command) {
@@ -44,62 +31,6 @@ po::options_description describe_flags(const Command& command) {
         option.value.empty());
   for (const std::string_view name : names_of(command.settings)) add(std::string(name), false);
   return flags;
-}
-
-std::string read_text(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  for (std::array<char, 4096> block{};
-       text.size() <= most_job_bytes && file.read(block.data(), block.size()).gcount() > 0;) {
-    text.append(block.data(), static_cast<size_t>(file.gcount()));
-  }
-  if (text.size() > most_job_bytes || text.find('\0') != std::string::npos) {
-    throw InputError(fmt::format(
-        "{}: not a job file, which is a little UTF-8 text; a table goes after --data", path));
-  }
-  if (!file.eof()) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
-}
-
-// Every system's line ends, and the no-break spaces of text that was pasted from a page.
-std::string plain(std::string text) {
-  boost::replace_all(text, "\r\n", "\n");
-  boost::replace_all(text, "\u00A0", " ");
-  std::ranges::replace(text, '\r', '\n');
-  return text;
-}
-
-std::string unquoted(std::string_view value) {
-  const bool is_quoted = value.size() >= 2 && (value.front() == '"' || value.front() == '\'') &&
-                         value.find(value.front(), 1) == value.size() - 1;
-  return std::string(is_quoted ? value.substr(1, value.size() - 2) : value);
-}
-
-// Line by line, since Program_options stops at a file's first fault and does not say where it is.
-std::optional<std::pair<std::string, std::string>> parse_line(const std::string& line) {
-  if (trim(line).starts_with(';')) return std::nullopt;
-  std::istringstream stream(line);
-  try {
-    const po::parsed_options parsed =
-        po::parse_config_file(stream, po::options_description(), true);
-    if (parsed.options.empty()) return std::nullopt;
-    return std::pair{parsed.options.front().string_key,
-                     unquoted(parsed.options.front().value.front())};
-  } catch (const po::error&) {
-    throw InputError(fmt::format("expected key = value, but found \"{:.60}\"", trim(line)));
-  }
-}
-
-// No output layer has a dot or a slash in its name.
-bool mistakes_output(std::string_view name, std::string_view value) {
-  return name == "output" && value.find_first_of("./") != std::string_view::npos;
-}
-
-std::string output_advice(std::string_view spelling, std::string_view value) {
-  return fmt::format(
-      "{} is the net's output layer; the results file goes after -o or --out, as in -o {}",
-      spelling, value);
 }
 
 }  // namespace
@@ -143,9 +74,12 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   for (const po::option& flag : found) {
     const std::string& name = flag.string_key;
     const std::string value = flag.value.empty() ? "" : flag.value.front();
-    if (has_output && (mistakes_output(name, value) || (name == "output" && flag.unregistered))) {
-      errors.add(output_advice("--output", value.empty() ? "results.h5" : value));
-    } else if (flag.unregistered) {
+    if (has_output && name == "output") {
+      errors.attempt(
+          [&] { check_not_results_file("--output", flag.unregistered ? "results.h5" : value); });
+      if (flag.unregistered) continue;
+    }
+    if (flag.unregistered) {
       errors.add(fmt::format("{} has no flag {}{}", command.name, flag.original_tokens.front(),
                              suggestion(name, known)));
     } else if (name.empty()) {
@@ -172,39 +106,6 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   if (!fault.empty())
     throw InputError(fmt::format("{}; usage: mlpsweep {} {}", fault, command.name, command.usage));
   return arguments;
-}
-
-std::string read_job_file(const std::string& path, Settings& settings) {
-  std::string text = read_text(path);
-  const std::vector<std::string_view> known = names_of(Takes::all);
-  Settings own;
-  InputErrors errors;
-  std::istringstream lines(plain(text));
-  int number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    try {
-      const auto entry = parse_line(line);
-      if (!entry) continue;
-      const std::string key = as_key(entry->first);
-      if (std::ranges::count(known, key) == 0)
-        throw InputError(
-            fmt::format("unknown key \"{:.60}\"{}", entry->first, suggestion(key, known)));
-      if (mistakes_output(key, entry->second))
-        throw InputError(output_advice("\"output\"", entry->second));
-      if (!own.emplace(key, Given{entry->second, path}).second)
-        throw InputError(fmt::format("\"{}\" is set twice", key));
-    } catch (const InputError& error) {
-      if (own.empty() && line.find('=') == std::string::npos) {
-        throw InputError(fmt::format("{}:{}: {}. If this is a table, put --data before it", path,
-                                     number, error.what()));
-      }
-      errors.add(fmt::format("{}:{}: {}", path, number, error.what()));
-    }
-  }
-  errors.throw_if_any();
-  settings.merge(own);
-  return text;
 }
 
 }  // namespace mlpsweep::cli

@@ -10,7 +10,4 @@ std::vector<Setting> settings_taken(Takes takes);
 // `words` follow the command's name. Throws an InputError that lists every fault.
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
 
-// Adds a job file's settings, where no flag has set them. Returns the file's text.
-std::string read_job_file(const std::string& path, Settings& settings);
-
 }  // namespace mlpsweep::cli

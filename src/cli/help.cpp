@@ -16,9 +16,9 @@ constexpr size_t flag_width = 26;
 
 constexpr std::string_view list_help =
     "A setting marked * takes a list (`lm,gdx`) or a range (`2..15`, `10..50+10`, `20..1280x2`),\n"
-    "and the grid is their product. A job file holds the same settings as `key = value` lines, "
-    "with\n"
-    "`#` before a comment. Its paths are relative to it, and a flag replaces its value.\n";
+    "and the grid is their product. A job file holds the same settings as `key = value` lines,\n"
+    "with `#` before a comment. Its paths are relative to it, and a flag replaces its value.\n"
+    "Each `[name]` in it begins a grid of its own, on top of the keys above the first.\n";
 
 template <class T>
 std::string explain(const Setting& setting) {

@@ -8,191 +8,208 @@
 #include <map>
 #include <set>
 
-#include "layout.hpp"
+#include "contest.hpp"
+#include "mlpsweep/base/layout.hpp"
 #include "mlpsweep/base/text.hpp"
-#include "mlpsweep/store/merge.hpp"
 
 namespace mlpsweep::cli {
 namespace {
 
-constexpr size_t most_maps = 8;  // For one dataset. Past these limits the best configs are listed.
+constexpr size_t most_maps = 8;  // For one contest. Past these limits the best configs are listed.
 constexpr size_t most_map_rates = 12;
 constexpr size_t most_lines = 32;
+constexpr size_t most_profile_values = 10;
 constexpr double papers_rate = 32;
+constexpr std::string_view guessing_words = "no better than guessing";
 
-struct Line {
-  const Config* config;
-  const Summary* summary;
-  std::vector<SettingText> settings;
-};
-using Lines = std::vector<const Line*>;
+std::int32_t rank_of(const Entrant* entrant) { return entrant->summary->rank; }
+bool is_map_axis(std::string_view name) { return name == "hidden" || name == "rate"; }
+bool is_any_axis(std::string_view) { return true; }
 
-bool has_broken(const Line& line) {
-  return 2 * (line.summary->diverged + line.summary->failed) >= line.summary->runs;
-}
-
-// What configs are compared by. It is never a test score.
-class Measure {
- public:
-  Measure(const Lines& lines, Task task) : task_(task) {
-    if (std::ranges::all_of(lines, [](const Line* line) { return line->config->tolerance > 0; })) {
-      column_ = &Summary::epochs_mean;
-      name_ = "epochs to converge";
-    } else if (std::ranges::any_of(lines, [](const Line* line) {
-                 return !std::isnan(line->summary->validation_error_mean);
-               })) {
-      column_ = &Summary::validation_error_mean;
-      name_ = task == Task::classify ? "validation error" : "validation RMSE";
-    }
-  }
-
-  std::string_view name() const { return name_; }
-  bool is_epochs() const { return column_ == &Summary::epochs_mean; }
-  std::string error(double value) const { return error_text(value, task_); }
-
-  std::string text(const Line& line) const {
-    const double value = line.summary->*column_;
-    if (std::isnan(value)) return "-";
-    return is_epochs()                            ? fmt::format("{:.0f}", value)
-           : column_ == &Summary::train_loss_mean ? figure(value)
-                                                  : error(value);
-  }
-
-  // Errors are counts and often tie, so the loss decides then.
-  std::pair<double, double> operator()(const Line* line) const {
-    const auto rank = [](double value) {
-      return std::isnan(value) ? INFINITY : static_cast<float>(value);
-    };
-    return {has_broken(*line) && !is_epochs() ? INFINITY : rank(line->summary->*column_),
-            rank(line->summary->validation_loss_mean)};
-  }
-
- private:
-  Task task_;
-  double Summary::*column_ = &Summary::train_loss_mean;
-  std::string_view name_ = "training loss";
-};
-
-// The settings that have more than one value among the lines that use them.
-std::vector<size_t> varying_settings(const Lines& lines) {
-  std::vector<size_t> varying;
-  for (size_t i = 0; i < lines.front()->settings.size(); ++i) {
-    std::set<std::string_view> values;
-    for (const Line* line : lines) {
-      if (!line->settings[i].value.empty() && values.size() < 2)
-        values.insert(line->settings[i].value);
-    }
-    if (values.size() > 1) varying.push_back(i);
-  }
-  return varying;
-}
-
-std::string label(const Line& line, std::span<const size_t> settings) {
-  std::vector<std::string> words;
-  for (const size_t i : settings) {
-    if (const auto& [name, value] = line.settings[i]; !value.empty())
-      words.push_back(fmt::format("{} {}", name, value));
-  }
-  return fmt::format("{}", fmt::join(words, ", "));
-}
-
-std::string best_text(const Lines& lines, std::span<const size_t> varying, const Measure& measure) {
-  const Line& best = **std::ranges::min_element(lines, {}, measure);
-  if (lines.size() == 1) return {};
-  if (measure.is_epochs() && best.summary->converged == 0) return "  No run converged.\n";
-  if (has_broken(best)) return "  Every config diverged or failed.\n";
-  std::string text =
-      fmt::format("  Best: {}: {} {}", label(best, varying), measure.text(best), measure.name());
-  if (const double test = best.summary->test_error_mean; !std::isnan(test))
-    text += fmt::format(" (test: {})", measure.error(test));
-  return text + '\n';
+std::string best_text(const Contest& contest, const Entrants& among, std::string_view title,
+                      bool (*shows_axis)(std::string_view)) {
+  const Entrant& best = **std::ranges::min_element(among, {}, rank_of);
+  const Summary& summary = *best.summary;
+  if (among.size() == 1) return {};
+  if (summary.is_broken()) return "  Every config diverged or failed.\n";
+  if (contest.counts_epochs() && summary.converged == 0) return "  No run converged.\n";
+  std::string text = fmt::format("  {}: {}: {} {}", title, contest.label(best, shows_axis),
+                                 contest.measure(best), contest.measure_name());
+  if (!std::isnan(summary.test_error_mean))
+    text += fmt::format(" (test: {})", error_text(summary.test_error_mean, contest.task()));
+  return summary.guessing ? fmt::format("{}, which is {}\n", text, guessing_words) : text + '\n';
 }
 
 // Shibata and Ikeda, Eqs. (12) and (13), beside the nearest cell of the grid.
-std::string rule_text(const Lines& lines, const Measure& measure) {
-  const Config& any = *lines.front()->config;
+std::string rule_text(const Contest& contest, const Entrants& panel) {
+  const Config& any = *panel.front()->config;
   const double width = std::round(std::sqrt(1.0 * any.inputs * any.outputs));
-  const Line& nearest = **std::ranges::min_element(lines, {}, [&](const Line* line) {
-    const Config& config = *line->config;
+  const Entrant& nearest = **std::ranges::min_element(panel, {}, [&](const Entrant* entrant) {
+    const Config& config = *entrant->config;
     return std::pair{std::abs(std::log(config.hidden / width)),
                      std::abs(std::log(config.effective_rate * config.hidden / papers_rate))};
   });
-  return fmt::format(
-      "  The paper's rule: hidden {}, rate {} / hidden. Nearest here: hidden {}, rate {}: {} {}\n",
-      width, papers_rate, nearest.config->hidden, nearest.config->rate, measure.text(nearest),
-      measure.name());
+  return fmt::format("  The paper's rule: hidden {}, rate {} / hidden. Nearest here: {}: {} {}\n",
+                     width, papers_rate, contest.label(nearest, is_map_axis),
+                     contest.measure(nearest), contest.measure_name());
 }
 
-// Empty if the lines do not make a map that fits a screen.
-std::string map_text(const Lines& lines, const Measure& measure) {
-  std::map<std::int32_t, std::map<double, const Line*>> cells;
+// The letters after a map's cell. Each is explained in `legend`.
+std::string marks_of(const Contest& contest, const Summary& summary,
+                     std::set<std::string>& legend) {
+  std::string marks;
+  const auto mark = [&](char letter, std::string_view meaning) {
+    marks += letter;
+    legend.insert(fmt::format("{} {}", letter, meaning));
+  };
+  if (!summary.cause.empty()) {
+    mark(summary.cause.front(), summary.cause);
+  } else if (contest.counts_epochs() && summary.converged < summary.runs) {
+    mark('+', "some runs did not converge");
+  }
+  if (summary.guessing && !contest.counts_epochs()) mark('?', guessing_words);
+  return marks;
+}
+
+// Empty if the panel does not make a map that fits a screen and is at least half full.
+std::string map_text(const Contest& contest, const Entrants& panel) {
+  const auto hidden_axis = std::ranges::find(contest.axes(), "hidden");
+  if (hidden_axis == contest.axes().end()) return {};
+  const auto axis = static_cast<size_t>(hidden_axis - contest.axes().begin());
+  std::map<std::pair<std::int32_t, std::string>, std::map<double, const Entrant*>> cells;
   std::set<double> rates;
-  for (const Line* line : lines) {
-    if (std::isnan(line->config->rate)) return {};
-    cells[line->config->hidden][line->config->rate] = line;
-    rates.insert(line->config->rate);
+  std::set<std::string> legend;
+  size_t mark_width = 1;
+  for (const Entrant* entrant : panel) {
+    if (std::isnan(entrant->config->rate)) return {};
+    cells[{entrant->config->hidden, entrant->values[axis]}][entrant->config->rate] = entrant;
+    rates.insert(entrant->config->rate);
+    mark_width = std::max(mark_width, marks_of(contest, *entrant->summary, legend).size());
   }
   if (cells.size() < 2 || cells.size() > most_lines || rates.size() < 2 ||
-      rates.size() > most_map_rates)
+      rates.size() > most_map_rates || 2 * panel.size() < cells.size() * rates.size())
     return {};
 
   Cells rows{{"hidden"}};
-  std::set<std::string> marks;
-  for (const double rate : rates) rows.front().push_back(fmt::format("{:.4g} ", rate));
+  for (const std::string& rate : brief_numbers(std::vector(rates.begin(), rates.end())))
+    rows.front().push_back(rate + std::string(mark_width, ' '));
   for (auto& [hidden, by_rate] : cells) {
-    rows.push_back({fmt::to_string(hidden)});
+    rows.push_back({hidden.second});
     for (const double rate : rates) {
-      const Line* line = by_rate[rate];
-      const std::string cause = line == nullptr ? "" : line->summary->cause;
-      const bool is_partial =
-          line != nullptr && measure.is_epochs() && line->summary->converged < line->summary->runs;
-      const char mark = !cause.empty() ? cause.front() : is_partial ? '+' : ' ';
-      if (mark != ' ')
-        marks.insert(
-            fmt::format("{} {}", mark, cause.empty() ? "some runs did not converge" : cause));
-      rows.back().push_back((line == nullptr ? "" : measure.text(*line)) + mark);
+      const Entrant* entrant = by_rate[rate];
+      rows.back().push_back(entrant == nullptr
+                                ? ""
+                                : fmt::format("{}{:<{}}", contest.measure(*entrant),
+                                              marks_of(contest, *entrant->summary, legend),
+                                              mark_width));
     }
   }
-  const double exponent = lines.front()->config->rate_exponent;
-  const std::string axis = exponent == 0   ? "rate"
-                           : exponent == 1 ? "rate x hidden"
-                                           : fmt::format("rate x hidden^{}", exponent);
-  return fmt::format("  Mean {}, by {}:\n{}{}", measure.name(), axis, align(rows),
-                     marks.empty() ? "" : fmt::format("  ({})\n", fmt::join(marks, "; ")));
+  const double exponent = panel.front()->config->rate_exponent;
+  const std::string across = exponent == 0   ? "rate"
+                             : exponent == 1 ? "rate x hidden"
+                                             : fmt::format("rate x hidden^{}", exponent);
+  return fmt::format("  Mean {}, by {}:\n{}{}", contest.measure_name(), across, align(rows),
+                     legend.empty() ? "" : fmt::format("  ({})\n", fmt::join(legend, "; ")));
 }
 
-std::string list_text(Lines lines, std::span<const size_t> varying, const Measure& measure) {
-  std::string heading;
-  if (lines.size() > most_lines) {
-    heading = fmt::format("  The best {} of {} configs; --csv has all:\n", most_lines / 2,
-                          with_commas(std::ssize(lines)));
-    std::ranges::stable_sort(lines, {}, measure);
-    lines.resize(most_lines / 2);
-  }
-  Cells rows(lines.size() + 1);
+std::string table_text(const Contest& contest, const Entrants& listed) {
+  Cells rows(listed.size() + 1);
   const auto add_column = [&](std::string_view title, auto text) {
-    if (std::ranges::all_of(
-            lines, [&](const Line* line) { return text(*line).empty() || text(*line) == "-"; }))
-      return;
+    const auto is_blank = [&](const Entrant* one) {
+      return text(*one).empty() || text(*one) == "-";
+    };
+    if (std::ranges::all_of(listed, is_blank)) return;
     rows.front().emplace_back(title);
-    for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(text(*lines[i]));
+    for (size_t i = 0; i < listed.size(); ++i) rows[i + 1].push_back(text(*listed[i]));
   };
-  for (const size_t i : varying)
-    add_column(lines.front()->settings[i].name,
-               [&](const Line& line) { return line.settings[i].value; });
-  add_column("runs", [](const Line& line) { return with_commas(line.summary->runs); });
-  if (measure.is_epochs())
-    add_column("converged", [](const Line& line) { return with_commas(line.summary->converged); });
-  add_column("epochs", [](const Line& line) { return figure(line.summary->epochs_mean); });
-  add_column("training loss",
-             [](const Line& line) { return figure(line.summary->train_loss_mean); });
-  add_column("validation error",
-             [&](const Line& line) { return measure.error(line.summary->validation_error_mean); });
-  add_column("test error",
-             [&](const Line& line) { return measure.error(line.summary->test_error_mean); });
-  add_column("sd", [&](const Line& line) { return measure.error(line.summary->test_error_sd); });
-  add_column("cause", [](const Line& line) { return line.summary->cause; });
-  return heading + align(rows);
+  const auto add_mean = [&](std::string_view title, double Summary::*mean) {
+    add_column(title, [&](const Entrant& one) { return figure(one.summary->*mean); });
+  };
+  const auto add_error = [&](std::string_view title, double Summary::*mean) {
+    add_column(title,
+               [&](const Entrant& one) { return error_text(one.summary->*mean, contest.task()); });
+  };
+  for (size_t axis = 0; axis < contest.axes().size(); ++axis)
+    add_column(contest.axes()[axis], [&](const Entrant& one) { return one.values[axis]; });
+  add_column("runs", [](const Entrant& one) { return with_commas(one.summary->runs); });
+  if (contest.counts_epochs())
+    add_column("converged", [](const Entrant& one) { return with_commas(one.summary->converged); });
+  add_mean("epochs", &Summary::epochs_mean);
+  add_mean("effective weights", &Summary::effective_weights_mean);
+  add_mean("training loss", &Summary::train_loss_mean);
+  add_error("validation error", &Summary::validation_error_mean);
+  add_error("test error", &Summary::test_error_mean);
+  add_error("sd", &Summary::test_error_sd);
+  add_column("cause", [](const Entrant& one) { return one.summary->cause; });
+  add_column("", [](const Entrant& one) {
+    return std::string(one.summary->guessing ? guessing_words : "");
+  });
+  return align(rows);
+}
+
+// What a list of the best configs alone would hide: each axis, and the best that its values reach.
+std::string profile_text(const Contest& contest, const Entrants& best_first) {
+  Cells rows;
+  for (size_t axis = 0; axis < contest.axes().size(); ++axis) {
+    std::map<std::pair<double, std::string>, const Entrant*> best;
+    for (const Entrant* entrant : best_first) {
+      const std::string& value = entrant->values[axis];
+      if (!value.empty()) best.try_emplace({std::strtod(value.c_str(), nullptr), value}, entrant);
+    }
+    if (best.empty()) continue;
+    std::vector<std::string> items;
+    items.reserve(best.size());
+    for (const auto& [value, entrant] : best)
+      items.push_back(fmt::format("{}: {}", value.second, contest.measure(*entrant)));
+    rows.push_back({std::string(contest.axes()[axis]),
+                    items.size() <= most_profile_values
+                        ? fmt::format("{}", fmt::join(items, ", "))
+                        : fmt::format("{} values, from {} to {}", with_commas(std::ssize(items)),
+                                      best.begin()->first.second, best.rbegin()->first.second)});
+  }
+  return fmt::format("  The best {} along each axis:\n{}", contest.measure_name(), align(rows, 2));
+}
+
+std::string list_text(const Contest& contest, Entrants listed) {
+  std::ranges::sort(listed);
+  if (listed.size() <= most_lines) return table_text(contest, listed);
+  std::ranges::sort(listed, {}, rank_of);
+  const auto guessing =
+      std::ranges::count_if(listed, [](const Entrant* one) { return one->summary->guessing; });
+  const std::string heading = fmt::format(
+      "{}\n  The best {} of {} configs{}; --csv has all:\n", profile_text(contest, listed),
+      most_lines / 2, with_commas(std::ssize(listed)),
+      guessing == 0 ? "" : fmt::format(" ({} {})", with_commas(guessing), guessing_words));
+  listed.resize(most_lines / 2);
+  return heading + table_text(contest, listed);
+}
+
+std::string contest_text(const Contest& contest, const std::string& title, bool is_random) {
+  const Entrants all = contest.entrants();
+  std::map<std::string, Entrants> panels;
+  long long runs = 0;
+  for (const Entrant* entrant : all) {
+    panels[contest.label(*entrant, std::not_fn(is_map_axis))].push_back(entrant);
+    runs += entrant->summary->runs;
+  }
+  std::string text = fmt::format("{}: {} of {}\n", title, counted(runs, "run"),
+                                 counted(std::ssize(all), "config"));
+  Entrants listed;
+  for (const auto& [label, panel] : panels) {
+    const std::string map = panels.size() <= most_maps ? map_text(contest, panel) : "";
+    if (map.empty()) {
+      listed.insert(listed.end(), panel.begin(), panel.end());
+      continue;
+    }
+    if (!label.empty()) text += fmt::format("\n  With {}\n", label);
+    text += map + best_text(contest, panel, "Best", is_map_axis);
+    if (is_random) text += rule_text(contest, panel);
+  }
+  if (listed.size() == all.size())
+    return text + list_text(contest, listed) + best_text(contest, all, "Best", is_any_axis);
+  if (panels.size() == 1) return text;
+  if (!listed.empty()) text += '\n' + list_text(contest, listed);
+  return text + '\n' + best_text(contest, all, "Best of all", is_any_axis);
 }
 
 // The file's name. Beside a namesake, its path and the flags that it was read with.
@@ -201,6 +218,7 @@ std::string title_of(const Dataset& dataset, const std::vector<Dataset>& all) {
     return std::filesystem::path(one.path).filename().string();
   };
   if (std::ranges::count(all, name(dataset), name) == 1) return name(dataset);
+  if (dataset.is_random()) return fmt::format("{} --patterns {}", dataset.path, dataset.rows);
   std::string title = dataset.path;
   reader_settings([&](const Setting& setting, auto member) {
     if (!(dataset.*member).empty()) title += fmt::format(" --{} {}", setting.name, dataset.*member);
@@ -208,67 +226,32 @@ std::string title_of(const Dataset& dataset, const std::vector<Dataset>& all) {
   return title;
 }
 
-std::string dataset_text(const Dataset& dataset, const std::string& name, const Lines& lines) {
-  const Task task = dataset.task == name_of(Task::classify) ? Task::classify : Task::regress;
-  const std::vector<size_t> varying = varying_settings(lines);
-  std::vector<size_t> others = varying;
-  std::erase_if(others, [&](size_t i) {
-    return lines.front()->settings[i].name == "hidden" || lines.front()->settings[i].name == "rate";
-  });
-  std::map<std::string, Lines> panels;
-  long long runs = 0;
-  for (const Line* line : lines) {
-    panels[label(*line, others)].push_back(line);
-    runs += line->summary->runs;
-  }
-
-  std::string text = fmt::format("{}: {} of {}\n", name, counted(runs, "run"),
-                                 counted(std::ssize(lines), "config"));
-  Lines listed;
-  for (const auto& [title, panel] : panels) {
-    const Measure measure(panel, task);
-    const std::string map = panels.size() <= most_maps ? map_text(panel, measure) : "";
-    if (map.empty()) {
-      listed.insert(listed.end(), panel.begin(), panel.end());
-      continue;
-    }
-    if (!title.empty()) text += fmt::format("\n  With {}\n", title);
-    text += map + best_text(panel, varying_settings(panel), measure);
-    if (dataset.is_random()) text += rule_text(panel, measure);
-  }
-  if (listed.empty()) return text;
-  std::ranges::sort(listed);
-  const Measure measure(listed, task);
-  return text + (listed.size() < lines.size() ? "\n" : "") + list_text(listed, varying, measure) +
-         best_text(listed, varying, measure);
-}
-
 }  // namespace
-
-Overview read_overview(const std::string& path) {
-  std::vector<Reader> files = open_results(path);
-  if (files.size() == 1)
-    return {files.front().catalog(), files.front().summary(), files.front().answer()};
-  Merge all(std::move(files));
-  return {all.catalog(), all.summary(), all.answer()};
-}
 
 std::string overview_text(const Overview& overview) {
   const Catalog& catalog = overview.catalog;
-  std::vector<Line> lines;
-  lines.reserve(catalog.configs.size());
-  std::map<size_t, Lines> by_dataset;
-  for (const Config& config : catalog.configs) {
-    lines.push_back({&config, &overview.summary[lines.size()], setting_texts(config)});
-    by_dataset[static_cast<size_t>(config.dataset)].push_back(&lines.back());
+  std::map<std::int32_t, std::vector<Entrant>> contests;
+  std::map<std::int32_t, std::set<std::string_view>> splits;  // Of each dataset.
+  std::map<std::int32_t, std::set<double>> tolerances;
+  for (size_t row = 0; row < catalog.configs.size(); ++row) {
+    const Config& config = catalog.configs[row];
+    const Summary& summary = overview.summary[row];
+    if (!summary.is_ranked()) continue;
+    contests[summary.contest].push_back({&config, &summary});
+    splits[config.dataset].insert(config.split);
+    tolerances[config.dataset].insert(config.tolerance);
   }
   std::vector<std::string> texts;
-  texts.reserve(by_dataset.size());
-  for (const auto& [dataset, own] : by_dataset) {
-    const Dataset& data = catalog.datasets[dataset];
-    texts.push_back(dataset_text(data, title_of(data, catalog.datasets), own));
+  for (auto& [number, entrants] : contests) {
+    const Config& any = *entrants.front().config;
+    const Dataset& data = catalog.datasets[static_cast<size_t>(any.dataset)];
+    std::string title = title_of(data, catalog.datasets);
+    if (splits[any.dataset].size() > 1) title += " --split " + any.split;
+    if (tolerances[any.dataset].size() > 1) title += fmt::format(" --tolerance {}", any.tolerance);
+    const Contest contest(std::move(entrants), parse_name<Task>(data.task));
+    texts.push_back(contest_text(contest, title, data.is_random()));
   }
-  return texts.empty() ? "No unit has finished yet.\n" : fmt::format("{}", fmt::join(texts, "\n"));
+  return fmt::format("{}", fmt::join(texts, "\n"));
 }
 
 }  // namespace mlpsweep::cli

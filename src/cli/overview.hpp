@@ -1,22 +1,13 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "mlpsweep/store/reader.hpp"
+#include "mlpsweep/store/overview.hpp"
 
 namespace mlpsweep::cli {
 
-struct Overview {
-  Catalog catalog;
-  std::vector<Summary> summary;  // A row for each config.
-  std::optional<Answer> answer;
-};
-
-// With the units that a running or killed job has saved but not yet merged.
-Overview read_overview(const std::string& path);
-
-// For each dataset, maps of width by rate where the grid has both, and a list of the other configs.
+// For each contest, maps of width by rate where the grid has both, and a list of the other configs.
+// Empty if the file has no ranked config.
 std::string overview_text(const Overview& overview);
 
 }  // namespace mlpsweep::cli

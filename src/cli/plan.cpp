@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "arguments.hpp"
-#include "layout.hpp"
 #include "messages.hpp"
+#include "mlpsweep/base/layout.hpp"
 #include "mlpsweep/base/text.hpp"
 #include "mlpsweep/store/resume.hpp"
 #include "mlpsweep/study/resources.hpp"
+#include "request.hpp"
 
 namespace mlpsweep::cli {
 namespace {
@@ -62,8 +62,7 @@ std::string cost_text(const Sweep& sweep, std::span<const Unit> units) {
 }
 
 Exit plan(Arguments& arguments, Caller& caller) {
-  if (!arguments.files.empty()) read_job_file(arguments.files.front(), arguments.settings);
-  const Sweep sweep = make_sweep(arguments.settings);
+  const Sweep sweep = requested_sweep(arguments, caller);
   std::vector<Unit> units = list_units(sweep);
   choose_threads(caller.cluster, sweep);
   const auto planned = std::ssize(units);
@@ -81,14 +80,15 @@ Exit plan(Arguments& arguments, Caller& caller) {
 
 Command plan_command() {
   return {.name = "plan",
-          .usage = "[JOB.ini] [--key value]... [-o RESULTS.h5]",
+          .usage = "[JOB.ini | --from RESULTS.h5] [--key value]... [-o RESULTS.h5]",
           .about = "Show what `run` would do, and estimate its time, memory and file size.",
           .examples =
               "mlpsweep plan jobs/wang.ini\nmlpsweep plan --data jobs/data/wine.csv --hidden "
               "2..64x2 --seeds 1000",
           .most_files = 1,
           .options = {{output_option.name, "FILE",
-                       "Count only the units that this results file lacks. It is not changed."}},
+                       "Count only the units that this results file lacks. It is not changed."},
+                      from_option},
           .settings = Takes::all,
           .run = plan};
 }

@@ -1,17 +1,15 @@
 #include <fmt/format.h>
 
-#include "arguments.hpp"
 #include "messages.hpp"
 #include "mlpsweep/base/text.hpp"
 #include "overview.hpp"
+#include "request.hpp"
 
 namespace mlpsweep::cli {
 namespace {
 
 Exit run(Arguments& arguments, Caller& caller) {
-  if (!arguments.files.empty())
-    caller.job_text = read_job_file(arguments.files.front(), arguments.settings);
-  Sweep sweep = make_sweep(arguments.settings);
+  Sweep sweep = requested_sweep(arguments, caller);
   std::vector<Unit> units = list_units(sweep);
   const std::string output = arguments.option(output_option.name);
   Study study(caller, sweep, output);
@@ -28,7 +26,7 @@ Exit run(Arguments& arguments, Caller& caller) {
 
 Command run_command() {
   return {.name = "run",
-          .usage = "[JOB.ini] [--key value]... -o RESULTS.h5",
+          .usage = "[JOB.ini | --from RESULTS.h5] [--key value]... -o RESULTS.h5",
           .about =
               "Train a grid of nets. The same command resumes, and a larger grid runs only what is "
               "new.",
@@ -36,9 +34,10 @@ Command run_command() {
               "mlpsweep run --data jobs/data/iris.csv --trainer sgd --hidden 2..8 -o iris.h5\n"
               "mlpsweep run --data random:1000x10 --hidden 40..320x2 --rate 8..64x2 "
               "--rate-exponent 1 -o rates.h5\n"
+              "mlpsweep run --from iris.h5 --seeds 20 -o iris.h5\n"
               "mpirun mlpsweep run jobs/shibata.ini --time-limit 4h -o shibata.h5",
           .most_files = 1,
-          .options = {output_option},
+          .options = {output_option, from_option},
           .settings = Takes::all,
           .trains = true,
           .run = run};

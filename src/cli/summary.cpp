@@ -1,10 +1,12 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "answer.hpp"
 #include "command.hpp"
 #include "csv.hpp"
+#include "mlpsweep/base/text.hpp"
 #include "overview.hpp"
 
 namespace mlpsweep::cli {
@@ -53,13 +55,22 @@ Exit summarise(Arguments& arguments, Caller&) {
     print_csv(overview);
     return Exit::done;
   }
-  // A search's configs ran on different folds, so their means are no ranking.
-  const bool only_searched =
-      overview.answer && overview.answer->selection.configs == std::ssize(overview.summary);
-  if (!only_searched) fmt::print("{}{}", overview_text(overview), overview.answer ? "\n" : "");
-  if (overview.answer)
-    fmt::print("Tuned on {}\n\n{}", overview.answer->selection.data,
-               screen_text(overview.answer->selection));
+  std::vector<std::string> parts{overview_text(overview)};
+  if (overview.answer) {
+    parts.push_back(fmt::format("Tuned on {}\n\n{}", overview.answer->selection.data,
+                                screen_text(overview.answer->selection)));
+  } else if (const auto searched = std::ranges::count(overview.summary, 0, &Summary::rank)) {
+    parts.push_back(fmt::format(
+        "`tune` has tried {} on different folds, so they have no rank; --csv lists them.\n",
+        counted(searched, "config")));
+  }
+  if (overview.summary.empty()) parts.emplace_back("No unit has finished yet.\n");
+  if (const std::int64_t missing = units_missing(overview)) {
+    parts.push_back(fmt::format("The job is not finished: this file lacks at least {}.\n",
+                                counted(missing, "unit")));
+  }
+  std::erase(parts, "");
+  fmt::print("{}", fmt::join(parts, "\n"));
   return Exit::done;
 }
 

@@ -3,27 +3,30 @@
 #include <fmt/format.h>
 
 #include "answer.hpp"
-#include "arguments.hpp"
 #include "messages.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "request.hpp"
 
 namespace mlpsweep::cli {
 namespace {
 
 Exit tune_table(Arguments& arguments, Caller& caller) {
   Settings& settings = arguments.settings;
+  std::string job_file;
   for (const std::string& file : arguments.files) {
-    if (lower(file).ends_with(".ini")) continue;
-    if (!settings.emplace("data", Given{file}).second)
+    if (lower(file).ends_with(".ini")) {
+      if (!job_file.empty())
+        throw InputError(fmt::format("tune takes one job file, but has {} and {}", job_file, file));
+      job_file = file;
+    } else if (!settings.emplace("data", Given{file}).second) {
       throw InputError(
           fmt::format("tune takes one table, but has {} and {}", settings.at("data").text, file));
+    }
   }
-  for (const std::string& file : arguments.files) {
-    if (lower(file).ends_with(".ini")) caller.job_text += read_job_file(file, settings);
-  }
-  if (!settings.contains("data"))
+  const Design design = requested_design(job_file, settings, caller);
+  if (!design.front().settings.contains("data"))
     throw InputError("no table; usage: mlpsweep tune DATA [--target COLUMN] -o RESULTS.h5");
-  Sweep sweep = make_tuning_sweep(settings);
+  Sweep sweep = make_tuning_sweep(design);
   Study study(caller, sweep, arguments.option(output_option.name));
   caller.say(describe_data(sweep.job));
   if (const std::optional<Answer> old = study.stored_answer()) {

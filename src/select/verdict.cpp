@@ -48,10 +48,10 @@ std::int64_t find_outlier(const Scoreboard& board, std::int32_t config) {
 
 // A one-way analysis of variance of one net's error, with seeds inside folds.
 void add_noise(const Scoreboard& board, const Finalists& finalists, Selection& selection) {
-  Moments within;
-  Moments between;
+  RunningMean within;
+  RunningMean between;
   for (const Fold& fold : board.folds()) {
-    Moments errors;
+    RunningMean errors;
     for (std::int32_t seed = 0; seed < finalists.winner_seeds; ++seed) {
       errors.add(board.readable(board.trial(finalists.nets.front(), fold, seed).mean().error));
     }
@@ -65,7 +65,7 @@ void add_noise(const Scoreboard& board, const Finalists& finalists, Selection& s
 
 // Rows to train on grow by about half, and so do the steps in an epoch; the epochs stay.
 std::int32_t epochs_to_refit(const Scoreboard& board, const Finalists& finalists) {
-  Moments epochs;
+  RunningMean epochs;
   for (const Fold& fold : board.folds()) {
     for (std::int32_t seed = 0; seed < finalists.winner_seeds; ++seed)
       epochs.add(board.trial(finalists.nets.front(), fold, seed).best_epoch);

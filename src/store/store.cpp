@@ -46,6 +46,7 @@ Store::Store(Output& output, const Job& job, Launch launch)
 
 void Store::add(Result result) {
   ++launch_.units_run;
+  --launch_.units_left;
   std::string& failures = launch_.failures;
   if (failures.size() < most_failure_text && failures.find(result.failure) == std::string::npos) {
     failures += (failures.empty() ? "" : "; ") + result.failure;

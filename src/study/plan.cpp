@@ -82,7 +82,7 @@ double likely_epochs(const TimedUnit& sample, const Config& config, bool fixed_l
                      std::span<const TimedUnit> samples) {
   if (fixed_length) return config.epochs;
   if (sample.ended) return sample.epochs;
-  Moments longer;
+  RunningMean longer;
   for (const TimedUnit& other : samples) {
     if (other.ended && other.epochs > sample.epochs)
       longer.add(std::min<double>(other.epochs, config.epochs));

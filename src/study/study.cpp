@@ -17,8 +17,8 @@
 namespace mlpsweep {
 namespace {
 
-Launch describe_launch(const Caller& caller, const LaunchOptions& options, size_t threads) {
-  if (!options.simd.empty()) use_simd_target(options.simd);
+Launch describe_launch(const Caller& caller, const Sweep& sweep, size_t threads) {
+  if (!sweep.launch.simd.empty()) use_simd_target(sweep.launch.simd);
   std::random_device entropy;
   return {.id = std::int64_t{entropy() >> 1} << 32 | entropy(),
           .command = caller.command,
@@ -31,7 +31,9 @@ Launch describe_launch(const Caller& caller, const LaunchOptions& options, size_
           .ranks = caller.cluster.size(),
           .workers = caller.cluster.size() * static_cast<std::int32_t>(threads),
           .slurm_job = environment("SLURM_JOB_ID"),
-          .started = utc_now()};
+          .started = utc_now(),
+          .units_left = 0,
+          .units_in_all_shards = sweep.shard.count > 1 ? std::llround(count_units(sweep)) : 0};
 }
 
 }  // namespace
@@ -43,7 +45,7 @@ Study::Study(Caller& caller, Sweep& sweep, const std::string& output)
       output_(output),
       damaged_at_start_(output_.damaged_parts()),
       done_(open_done(sweep.job, output, sweep.launch.skip)),
-      store_(output_, sweep.job, describe_launch(caller, sweep.launch, threads_)),
+      store_(output_, sweep.job, describe_launch(caller, sweep, threads_)),
       outcome_{.workers = static_cast<size_t>(store_.launch().workers)} {
   if (damaged_at_start_ > 0) {
     caller.say(fmt::format("Dropped {} of {}; no other units are lost.",
@@ -56,9 +58,10 @@ Study::Study(Caller& caller, Sweep& sweep, const std::string& output)
 
 bool Study::run(std::vector<Unit> units, const std::function<void(const Result&)>& observe) {
   Job& job = sweep_.job;
-  outcome_.planned += units.size();
-  store_.plan(units.size());
+  const size_t planned = units.size();
+  outcome_.planned += planned;
   remove_done(job, done_, units, observe);
+  store_.plan(planned, units.size());
   const std::vector<double> seen = seconds_seen(job, done_);
   if (!observe) done_.clear();  // An open file keeps its space after a merge has replaced it.
   if (units.empty()) return true;

@@ -59,22 +59,36 @@ Config baseline(const Config& like) {
 
 }  // namespace
 
-Sweep make_tuning_sweep(Settings settings) {
-  suggest(settings, "split", "cv5");
-  suggest(settings, "seeds", 1);
-  suggest(settings, "hidden", "4..128x2");
-  suggest(settings, "precision", "float32");
-  if (settings.contains("shard"))
+Sweep make_tuning_sweep(Design design) {
+  for (auto& [name, settings] : design) {
+    suggest(settings, "split", "cv5");
+    suggest(settings, "seeds", 1);
+    suggest(settings, "hidden", "4..128x2");
+    suggest(settings, "precision", "float32");
+  }
+  if (design.front().settings.contains("shard"))
     throw InputError("tune takes no shard: each of its rounds needs all the results of the last");
-  Sweep sweep = make_sweep(settings);
+  Sweep sweep = make_sweep(design);
   Job& job = sweep.job;
   if (job.sources.size() > 1 || job.sources.front().dataset.is_random()) {
     throw InputError("tune takes one table; for several, or for random data, use run");
   }
   const Source& source = job.sources.front();
-  suggest_for(source.table, settings);
-  job.configs = make_grid(settings, job, 0);
-  if (!settings.contains("rate")) add_lower_rates(job.configs, source);
+  const auto differs = [&](const Config& config) {
+    return config.split != job.configs.front().split;
+  };
+  if (!sweep.repeats.empty() || std::ranges::any_of(job.configs, differs))
+    throw InputError(
+        "tune compares configs on the same rows, so its sections must have the same split, splits "
+        "and seeds");
+  job.configs.clear();
+  for (auto& [name, settings] : design) {
+    suggest_for(source.table, settings);
+    std::vector<Config> grid = make_grid(settings, job, 0);
+    if (!settings.contains("rate")) add_lower_rates(grid, source);
+    std::ranges::move(grid, std::back_inserter(job.configs));
+  }
+  if (design.size() > 1) sort_distinct(job.configs);
   job.keep.test_outputs = true;
   return sweep;
 }

@@ -1,182 +1,182 @@
+// From lists of values to configs: all of their product, or a sample of it.
 #include "mlpsweep/sweep/grid.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <boost/random/sobol.hpp>
+#include <numeric>
 #include <unordered_set>
 
-#include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/base/text.hpp"
-#include "mlpsweep/encode/split.hpp"
 
 namespace mlpsweep {
 namespace {
 
-// Runs `action`, and puts the setting's place before any complaint.
-template <class Action>
-void about(std::string_view name, const Settings& settings, InputErrors& errors, Action action) {
-  try {
-    action();
-  } catch (const InputError& error) {
-    errors.add(fmt::format("{}: {}", where(settings, name), error.what()));
-  }
+// A sample that meets this many known configs in a row has nearly all that there are.
+constexpr size_t most_repeated_draws = 10'000;
+// Exceptions are slow, and this many senseless configs show the user enough faults.
+constexpr size_t most_refused_configs = 1'000;
+
+// One setting's values.
+struct Axis {
+  size_t size = 0;
+  std::function<void(Config&, size_t)> set;
+};
+
+template <class T, class Assign>
+Axis axis_of(std::vector<T> values, Assign assign) {
+  const size_t size = values.size();
+  return {size, [values = std::move(values), assign](Config& config, size_t place) {
+            assign(config, values[place]);
+          }};
 }
 
-Shard parse_shard(std::string_view text) {
-  const std::vector<std::string_view> sides = split(text, '/');
-  if (sides.size() == 2) {
-    const std::vector<double> index = parse_numbers(sides[0], {}, true);
-    const std::vector<double> count = parse_numbers(sides[1], {}, true);
-    if (index.size() == 1 && count.size() == 1 && index[0] >= 1 && index[0] <= count[0]) {
-      return {std::lround(index[0]) - 1, std::lround(count[0])};
+std::vector<Axis> read_axes(const Settings& settings, bool random_data, InputErrors& errors) {
+  std::vector<Axis> axes;
+  Config::settings([&]<class T>(const Setting& setting, T Config::*member) {
+    // The paper's rate is per neuron, but a rate that is typed is meant as it stands.
+    const bool as_paper =
+        random_data && (setting.name != "rate-exponent" || !settings.contains("rate"));
+    errors.attempt([&] {
+      axes.push_back(
+          setting.name == "hidden"
+              ? axis_of(
+                    values_of<Widths>(setting, settings, as_paper),
+                    [](Config& config, const Widths& widths) { config.hidden = widths.front(); })
+              : axis_of(values_of<T>(setting, settings, as_paper),
+                        [member](Config& config, const T& value) { config.*member = value; }));
+    });
+  });
+  return axes;
+}
+
+double count_points(const std::vector<Axis>& axes) {
+  double points = 1;
+  for (const Axis& axis : axes) points *= static_cast<double>(axis.size);
+  return points;
+}
+
+// Gathers the distinct configs at points of a grid, up to a number that is wanted.
+class GridWalk {
+ public:
+  GridWalk(std::vector<Axis> axes, const Job& job, std::int32_t dataset, size_t wanted)
+      : axes_(std::move(axes)),
+        blank_{.dataset = dataset},
+        source_(job.source_of(blank_)),
+        wanted_(wanted),
+        point_(axes_.size()) {}
+
+  void visit_all() {
+    std::ranges::fill(point_, 0);
+    while (wants_more()) {
+      visit();
+      size_t axis = 0;
+      while (axis < axes_.size() && ++point_[axis] == axes_[axis].size) point_[axis++] = 0;
+      if (axis == axes_.size()) return;
     }
   }
-  throw InputError(fmt::format("\"{}\" is not a share such as 3/8, counted from 1", text));
-}
 
-void check_grid_size(const Settings& settings, size_t sources, InputErrors& errors) {
-  auto size = static_cast<double>(sources);
-  Config::settings([&]<class T>(const Setting& setting, T Config::*) {
-    errors.attempt([&] { size *= static_cast<double>(values_of<T>(setting, settings).size()); });
-  });
-  if (size > most_configs) {
-    errors.add(fmt::format("the grid has {:.3g} configs; the limit is {}, to fit in memory", size,
-                           with_commas(most_configs)));
+  // Every start of Sobol's sequence is spread evenly, so a larger sample keeps a smaller one.
+  void visit_evenly() {
+    const auto varies = [](const Axis& axis) { return axis.size > 1; };
+    boost::random::sobol sequence(static_cast<size_t>(std::ranges::count_if(axes_, varies)));
+    for (size_t repeats = 0; wants_more() && repeats < most_repeated_draws;) {
+      for (size_t axis = 0; axis < axes_.size(); ++axis) {
+        if (varies(axes_[axis]))  // A draw is a fraction in 64 bits.
+          point_[axis] = static_cast<size_t>((__uint128_t{sequence()} * axes_[axis].size) >> 64);
+      }
+      repeats = visit() ? 0 : repeats + 1;
+    }
   }
-}
 
-// A path that holds a comma is not a list.
-std::vector<std::string> data_names(const Settings& settings) {
-  const auto given = settings.find(data_setting.name);
-  if (given == settings.end())
-    throw InputError("no data: give a job file, --data TABLE or --data random:1000x10");
-  const std::filesystem::path folder = std::filesystem::path(given->second.origin).parent_path();
-  std::error_code unreadable;
-  if (is_regular_file(folder / given->second.text, unreadable))
-    return {folder / given->second.text};
-  std::vector<std::string> names = values_of<std::string>(data_setting, settings);
-  for (std::string& name : names) {
-    if (!names_random_data(name)) name = folder / name;
+  std::vector<Config> finish() {
+    errors_.throw_if_any();
+    sort_distinct(configs_);
+    return std::move(configs_);
   }
-  return names;
-}
 
-void add_source(const Settings& settings, Source source, Job& job) {
-  const auto same_data = [&](const Source& other) {
-    return other.table.digest == source.table.digest;
-  };
-  if (std::ranges::any_of(job.sources, same_data)) return;
-  job.sources.push_back(std::move(source));
-  std::vector<Config> grid =
-      make_grid(settings, job, static_cast<std::int32_t>(job.sources.size() - 1));
-  // A table that is too small for its split should say so now, and not once for each unit.
-  split_rows(job.sources.back().table, SplitPlan::parse(grid.front().split),
-             {.stratify = grid.front().stratify});
-  std::ranges::move(grid, std::back_inserter(job.configs));
+ private:
+  bool wants_more() const { return configs_.size() < wanted_ && refused_ < most_refused_configs; }
+
+  // Whether the point gave a new config.
+  bool visit() {
+    Config config = blank_;
+    for (size_t axis = 0; axis < axes_.size(); ++axis) axes_[axis].set(config, point_[axis]);
+    try {
+      config = resolve(std::move(config), source_);
+    } catch (const InputError& error) {
+      errors_.add(error.what());
+      ++refused_;
+      return false;
+    }
+    const bool is_new = seen_.insert(config.id).second;
+    if (is_new) configs_.push_back(std::move(config));
+    return is_new;
+  }
+
+  std::vector<Axis> axes_;
+  Config blank_;
+  const Source& source_;
+  size_t wanted_;
+  std::vector<size_t> point_;
+  std::vector<Config> configs_;
+  std::unordered_set<std::int64_t> seen_;
+  InputErrors errors_;
+  size_t refused_ = 0;
+};
+
+double sample_size(const Settings& settings) {
+  const double sample = values_of<std::int32_t>(sample_setting, settings).front();
+  return sample == 0 ? INFINITY : sample;
 }
 
 }  // namespace
 
-Sweep make_sweep(const Settings& settings) {
-  InputErrors errors;
-  Sweep sweep;
-  ReadOptions reader;
-  LaunchOptions& launch = sweep.launch;
-  LaunchOptions::settings(filling(launch, settings, errors));
-  reader_settings(filling(reader, settings, errors));
-  if (!launch.shard.empty())
-    about("shard", settings, errors, [&] { sweep.shard = parse_shard(launch.shard); });
-  if (!launch.time_limit.empty()) {
-    about("time-limit", settings, errors,
-          [&] { sweep.time_limit = parse_duration(launch.time_limit); });
-  }
-  if (!launch.skip.empty())
-    launch.skip = std::filesystem::path(settings.at("skip").origin).parent_path() / launch.skip;
-  if (settings.contains("split")) {
-    about("split", settings, errors,
-          [&] { reader.part = SplitPlan::parse(settings.at("split").text).column; });
-  }
-  size_t patterns = 0;
-  std::vector<std::string> names;
-  errors.attempt([&] { patterns = values_of<size_t>(patterns_setting, settings).front(); });
-  errors.attempt([&] { names = data_names(settings); });
-  check_grid_size(settings, names.size(), errors);
-  errors.throw_if_any();
+double grid_size(const Settings& settings, InputErrors& errors) {
+  double size = count_points(read_axes(settings, false, errors));
+  errors.attempt([&] { size = std::min(size, sample_size(settings)); });
+  return size;
+}
 
-  for (const std::string& name : names) {
-    errors.attempt([&] { add_source(settings, load_source(name, reader, patterns), sweep.job); });
-  }
-  errors.throw_if_any();
-  sweep.job.keep.trace = launch.trace;
-  return sweep;
+void check_grid_size(double configs) {
+  if (configs <= most_configs) return;
+  throw InputError(fmt::format(
+      "the grid has {:.3g} configs; the limit is {}, to fit in memory. --sample N runs N of them",
+      configs, with_commas(most_configs)));
 }
 
 std::vector<Config> make_grid(const Settings& settings, const Job& job, std::int32_t dataset) {
-  std::vector<Config> grid{{.dataset = dataset}};
-  const Source& source = job.source_of(grid.front());
-  Config::settings([&]<class T>(const Setting& setting, T Config::*member) {
-    // The paper's rate is per neuron, but a rate that is typed is meant as it stands.
-    const bool as_paper = source.dataset.is_random() &&
-                          (setting.name != "rate-exponent" || !settings.contains("rate"));
-    const std::vector<T> values = values_of<T>(setting, settings, as_paper);
-    const size_t before = grid.size();
-    grid.reserve(before * values.size());
-    for (size_t i = 0; i < before * values.size(); ++i) {
-      if (i >= before) grid.push_back(grid[i % before]);
-      grid[i].*member = values[i / before];
-    }
-  });
-
   InputErrors errors;
-  for (Config& config : grid) errors.attempt([&] { config = resolve(config, source); });
+  std::vector<Axis> axes =
+      read_axes(settings, job.sources[static_cast<size_t>(dataset)].dataset.is_random(), errors);
   errors.throw_if_any();
-  std::unordered_set<std::int64_t> seen;
-  std::erase_if(grid, [&](const Config& config) { return !seen.insert(config.id).second; });
-  std::ranges::sort(
-      grid, [](const Config& a, const Config& b) { return std::is_lt(compare_settings(a, b)); });
-  return grid;
+  const double points = count_points(axes);
+  const double wanted = std::min(points, sample_size(settings));
+  check_grid_size(wanted);
+  GridWalk walk(std::move(axes), job, dataset, static_cast<size_t>(wanted));
+  if (wanted < points) walk.visit_evenly();
+  // This also finds the few configs that a sample of nearly all of them has missed.
+  if (points <= most_configs) walk.visit_all();
+  return walk.finish();
 }
 
-std::vector<Unit> list_units(const Sweep& sweep) {
-  // Where a plan has no shuffles or no folds, its units have -1 for them.
-  const auto extents = [&](const Config& config) {
-    const SplitPlan plan = SplitPlan::parse(config.split);
-    return std::pair{plan.is_shuffled() ? sweep.launch.splits : 0, plan.folds};
-  };
-  double count = 0;
-  for (const Config& config : sweep.job.configs) {
-    const auto [splits, folds] = extents(config);
-    count += 1.0 * std::max(1, splits) * std::max(1, folds) * sweep.launch.seeds;
+// Configs are large, so their places are sorted and each is moved once.
+void sort_distinct(std::vector<Config>& configs) {
+  std::vector<size_t> order(configs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](size_t first, size_t second) {
+    const Config& a = configs[first];
+    const Config& b = configs[second];
+    return a.dataset != b.dataset ? a.dataset < b.dataset : std::is_lt(compare_settings(a, b));
+  });
+  std::vector<Config> sorted;
+  sorted.reserve(order.size());
+  std::unordered_set<std::int64_t> seen(order.size());
+  for (const size_t place : order) {
+    if (seen.insert(configs[place].id).second) sorted.push_back(std::move(configs[place]));
   }
-  const double own = count / static_cast<double>(sweep.shard.count);
-  if (count > most_units) {
-    throw InputError(fmt::format("the grid has {:.3g} units; the limit is {}, to fit in memory",
-                                 count, with_commas(most_units)));
-  }
-  if (own * bytes_per_listed_unit > memory_limit()) {
-    throw InputError(
-        fmt::format("{} units need {} of memory on rank 0, and there is {}; use --shard",
-                    with_commas(std::llround(own)), bytes_text(own * bytes_per_listed_unit),
-                    bytes_text(memory_limit())));
-  }
-
-  std::vector<Unit> units;
-  units.reserve(static_cast<size_t>(own));
-  for (Unit unit; const Config& config : sweep.job.configs) {
-    const auto [splits, folds] = extents(config);
-    for (unit.split = splits == 0 ? -1 : 0; unit.split < splits; ++unit.split) {
-      for (unit.fold = folds == 0 ? -1 : 0; unit.fold < folds; ++unit.fold) {
-        for (unit.seed = 0; unit.seed < sweep.launch.seeds; ++unit.seed) {
-          if (sweep.shard.count == 1 ||
-              identify(config, unit) % sweep.shard.count == sweep.shard.index)
-            units.push_back(unit);
-        }
-      }
-    }
-    ++unit.config;
-  }
-  return units;
+  configs = std::move(sorted);
 }
 
 }  // namespace mlpsweep

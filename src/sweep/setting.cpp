@@ -33,7 +33,7 @@ double as_typed(double value, double first) {
   return value;
 }
 
-void add_range(std::string_view item, std::vector<double>& values) {
+void add_range(std::string_view item, bool whole, std::vector<double>& values) {
   const auto refuse = [&](std::string_view why) {
     return InputError(fmt::format("bad range \"{}\": {}", item, why));
   };
@@ -65,7 +65,12 @@ void add_range(std::string_view item, std::vector<double>& values) {
     throw refuse(fmt::format("it has more than {} values", with_commas(most_values)));
   }
   for (int i = 0; i <= static_cast<int>(steps); ++i) {
-    values.push_back(as_typed(geometric ? first * std::pow(step, i) : first + i * step, first));
+    double value = as_typed(geometric ? first * std::pow(step, i) : first + i * step, first);
+    if (whole && geometric) {
+      value = std::round(value);
+      if (i > 0 && value == values.back()) continue;
+    }
+    values.push_back(value);
   }
 }
 
@@ -96,38 +101,81 @@ void check_limits(double value, const Setting& setting, bool whole) {
     throw InputError(fmt::format("{} is too large; the limit is {}", value, setting.most));
 }
 
+void add_numbers(std::string_view item, const Setting& setting, bool whole,
+                 std::vector<double>& values) {
+  if (item.empty()) return;
+  if (lower(item) == setting.zero) return values.push_back(0);
+  const std::size_t first_new = values.size();
+  std::string_view rest = item;
+  if (item.find("..") != std::string_view::npos) {
+    add_range(item, whole, values);
+  } else if (double value = 0; take_number(rest, value) && rest.empty()) {
+    values.push_back(value + 0.0);  // Adding 0 turns -0 into 0.
+  } else {
+    throw InputError(fmt::format("\"{}\" is not a number{}{}", item,
+                                 setting.zero.empty() ? "" : " or ", setting.zero));
+  }
+  for (const double value : std::span(values).subspan(first_new))
+    check_limits(value, setting, whole);
+}
+
+// The dash in `-4` or `40e-1` is a sign.
+bool has_layers(std::string_view item) {
+  const std::size_t dash = item.find('-', 1);
+  return dash != std::string_view::npos && item[dash - 1] != 'e' && item[dash - 1] != 'E';
+}
+
+Widths parse_layers(std::string_view item, const Setting& setting) {
+  Widths widths;
+  for (const std::string_view piece : split(item, '-')) {
+    const std::optional<std::int32_t> width = parse_whole<std::int32_t>(piece);
+    if (!width) {
+      throw InputError(
+          fmt::format("\"{}\" is not a width for each layer, such as 128-64-32", item));
+    }
+    if (*width < setting.least) {
+      throw InputError(fmt::format("\"{}\" has a layer of {} neurons; the least is {}", item,
+                                   *width, setting.least));
+    }
+    widths.push_back(*width);
+  }
+  return widths;
+}
+
 }  // namespace
 
 std::string where(const Settings& settings, std::string_view name) {
   const auto given = settings.find(name);
   if (given == settings.end() || given->second.origin.empty()) return fmt::format("--{}", name);
-  return fmt::format("{}: {}", given->second.origin, name);
+  const auto& [text, origin, section] = given->second;
+  return section.empty() ? fmt::format("{}: {}", origin, name)
+                         : fmt::format("{}: [{}] {}", origin, section, name);
 }
 
 std::vector<double> parse_numbers(std::string_view text, const Setting& setting, bool whole) {
   std::vector<double> values;
   const std::vector<std::string_view> items = split(text, ',');
   check_commas(items, whole);
+  for (const std::string_view item : items) add_numbers(item, setting, whole, values);
+  return values;
+}
+
+std::vector<Widths> parse_widths(std::string_view text, const Setting& setting) {
+  std::vector<Widths> nets;
+  std::vector<double> numbers;  // Of all items, so that the limit on a list's length holds.
+  const std::vector<std::string_view> items = split(text, ',');
+  check_commas(items, true);
   for (const std::string_view item : items) {
-    if (item.empty()) continue;
-    if (lower(item) == setting.zero) {
-      values.push_back(0);
+    if (has_layers(item)) {
+      nets.push_back(parse_layers(item, setting));
       continue;
     }
-    const std::size_t first_new = values.size();
-    std::string_view rest = item;
-    if (item.find("..") != std::string_view::npos) {
-      add_range(item, values);
-    } else if (double value = 0; take_number(rest, value) && rest.empty()) {
-      values.push_back(value + 0.0);  // Adding 0 turns -0 into 0.
-    } else {
-      throw InputError(fmt::format("\"{}\" is not a number{}{}", item,
-                                   setting.zero.empty() ? "" : " or ", setting.zero));
-    }
-    for (const double value : std::span(values).subspan(first_new))
-      check_limits(value, setting, whole);
+    const std::size_t first_new = numbers.size();
+    add_numbers(item, setting, true, numbers);
+    for (const double width : std::span(numbers).subspan(first_new))
+      nets.push_back({static_cast<std::int32_t>(width)});
   }
-  return values;
+  return nets;
 }
 
 bool parse_truth(std::string_view text) {

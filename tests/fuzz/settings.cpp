@@ -1,5 +1,6 @@
 // A libFuzzer harness for the values that the project parses itself. The first byte chooses a
-// setting, and the rest is its text. Any text must give an InputError or a sound value.
+// setting or a job file, and the rest is its text. Any text must give an InputError or a sound
+// value.
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -18,6 +19,33 @@ Sweep small_sweep(std::string_view key, const std::string& text) {
   Settings settings{{"data", {"random:2x2"}}, {"hidden", {"2"}}, {"seeds", {"1"}}};
   settings[std::string(key)].text = text;
   return make_sweep(settings);
+}
+
+void try_widths(const std::string& text) {
+  const Setting hidden{.takes_list = true, .least = 1};
+  const std::vector<Widths> nets = parse_widths(text, hidden);
+  for (const Widths& widths : nets) require(!widths.empty() && std::ranges::min(widths) >= 1);
+  if (nets.size() > 20) return;
+  for (const Config& config : small_sweep("hidden", text).job.configs) require(config.hidden > 0);
+}
+
+// What a job file was read as must survive being written and read again.
+void try_job(const std::string& text) {
+  const Design design = parse_job(text, "");
+  const Design again = parse_job(job_text(design), "");
+  require(again.size() == design.size());
+  for (size_t i = 0; i < design.size(); ++i) {
+    for (const auto& [name, given] : design[i].settings)
+      require(again[i].settings.at(name).text == given.text);
+  }
+}
+
+void try_sample(const std::string& text) {
+  Settings settings{{"data", {"random:2x2"}}, {"hidden", {"1..7"}}, {"rate", {"1..3"}}};
+  settings["sample"].text = text;
+  const Sweep sweep = make_sweep(settings);
+  const std::int32_t asked = sweep.launch.sample;
+  require(std::ssize(sweep.job.configs) == (asked == 0 ? 21 : std::min(asked, 21)));
 }
 
 void try_numbers(std::string_view key, const std::string& text) {
@@ -52,9 +80,9 @@ void try_shape(const std::string& text) {
 }
 
 void try_setting(std::uint8_t choice, const std::string& text) {
-  switch (choice % 8) {
+  switch (choice % 10) {
     case 0:
-      return try_numbers("hidden", text);
+      return try_widths(text);
     case 1:
       return try_numbers("rate", text);
     case 2:
@@ -67,6 +95,10 @@ void try_setting(std::uint8_t choice, const std::string& text) {
       return try_split(text);
     case 6:
       return try_shape(text);
+    case 7:
+      return try_job(text);
+    case 8:
+      return try_sample(text);
     default:
       const Shard shard = small_sweep("shard", text).shard;
       return require(shard.index >= 0 && shard.index < shard.count);

@@ -55,6 +55,18 @@ TEST_CASE("a range of decimals is the very list that one would type") {
   }
 }
 
+TEST_CASE("a range of whole numbers with a factor is rounded, and has no repeats") {
+  CHECK(parse_numbers("1..10x1.3", {}, true) == Values{1, 2, 3, 4, 5, 6, 8});
+  CHECK(parse_numbers("4..256x1.3", {}, true) ==
+        Values{4, 5, 7, 9, 11, 15, 19, 25, 33, 42, 55, 72, 93, 121, 157, 205});
+}
+
+TEST_CASE("a list of widths may give one for each layer") {
+  CHECK(parse_widths("2..3, 128-64 - 32, rule, 40e-1", {.least = 1, .zero = "rule"}) ==
+        std::vector<Widths>{{2}, {3}, {128, 64, 32}, {0}, {4}});
+  CHECK(ids(iris + "hidden=8-8") == ids(iris + "hidden=8; layers=2"));
+}
+
 TEST_CASE("a bad number or range is refused with its cause") {
   const std::pair<const char*, const char*> cases[] = {{"5..2", "ends below"},
                                                        {"1..8x1", "factor above 1"},
@@ -111,7 +123,11 @@ TEST_CASE("a setting or combination that makes no sense is refused by name") {
       {"activation=softmax", "--activation: \"softmax\" is not one of"},
       {"hidden=0", "--hidden: 0 is too small"},
       {"hidden=2.5", "--hidden: 2.5 is not a whole number"},
-      {"epochs=1, 2", "--epochs: takes one value"},
+      {"hidden=8-0-4", "--hidden: \"8-0-4\" has a layer of 0 neurons"},
+      {"hidden=8-4..6", "is not a width for each layer"},
+      {"hidden=8-", "is not a width for each layer"},
+      {"sample=0", "--sample: 0 is too small"},
+      {"seeds=1, 2", "--seeds: takes one value"},
       {"rate=", "--rate: needs a value"},
       {"shard=0/8", "--shard: \"0/8\" is not a share"},
       {"data=random:0x3", "write random:INPUTSxOUTPUTS"},

@@ -34,8 +34,17 @@ struct Summary {
   double max_output_weight_mean = NAN;
   double saturation_mean = NAN;
   double oscillation_mean = NAN;
+  double effective_weights_mean = NAN;
   double seconds_mean = NAN;
   std::string cause;
+  bool guessing = false;
+  std::int32_t contest = -1;
+  std::int32_t rank = 0;
+  std::string ranked_by;
+
+  bool is_ranked() const { return rank > 0; }
+  bool is_broken() const { return 2 * (diverged + failed) >= runs; }
+  double ranked_mean() const;  // The mean of the column that `ranked_by` names.
 
   static void fields(auto&& field) {
     using S = Summary;
@@ -64,11 +73,27 @@ struct Summary {
     field(Field{"max_output_weight_mean", mean}, &S::max_output_weight_mean);
     field(Field{"saturation_mean", mean}, &S::saturation_mean);
     field(Field{"oscillation_mean", mean}, &S::oscillation_mean);
+    field(Field{"effective_weights_mean", mean}, &S::effective_weights_mean);
     field(Field{"seconds_mean", mean}, &S::seconds_mean);
     field(Field{"cause", "If half its runs or more did not learn, the commonest reason."},
           &S::cause);
+    field(Field{"guessing", "Whether its nets do no better than constant outputs."}, &S::guessing);
+    field(Field{"contest",
+                "Equal for configs with the same data, split and tolerance, which are ranked "
+                "together; -1 for tune's."},
+          &S::contest);
+    field(
+        Field{"rank",
+              "1 for the best of its contest; 0 for tune's configs, which ran on different folds."},
+        &S::rank);
+    field(Field{"ranked_by",
+                "The column of /runs whose mean the rank follows. It is never a test score."},
+          &S::ranked_by);
   }
 };
+
+// "3.5%" of rows misclassified, or an RMSE in a few digits.
+std::string error_text(double error, Task task);
 
 // Why a run did not learn.
 enum class Cause { none, saturated, oscillating, diverged, too_slow, failed };
@@ -80,7 +105,7 @@ constexpr auto names(Cause) {
 Cause cause_of(const Config& config, const Run& run);
 
 // Welford's running mean and variance.
-class Moments {
+class RunningMean {
  public:
   void add(double value) {
     const double step = value - mean_;
@@ -98,23 +123,29 @@ class Moments {
   double squares_ = 0;
 };
 
-// Takes runs in the order of their configs.
+using Moments = RunningMean;
+
+// Takes runs in the order of their configs, and ranks the configs at the end.
 class Summariser {
  public:
   explicit Summariser(const std::vector<Config>& configs)
-      : configs_(configs), rows_(configs.size()) {}
+      : configs_(configs), rows_(configs.size()), is_swept_(configs.size()) {}
 
   void add(const Run& run);
   std::vector<Summary> finish();
 
  private:
   void close_config();
+  bool is_guessing(const Summary& row) const;
 
   const std::vector<Config>& configs_;
   std::vector<Summary> rows_;
   size_t config_ = 0;
-  Moments epochs_;
-  std::vector<Moments> columns_;
+  std::vector<bool> is_swept_;  // For each config, whether any of its runs is not a search's.
+  RunningMean epochs_;
+  RunningMean baseline_loss_;
+  RunningMean baseline_error_;
+  std::vector<RunningMean> columns_;
   std::array<std::int64_t, names(Cause{}).size()> causes_{};
 };
 

@@ -17,7 +17,10 @@ class Store {
   Store(Output& output, const Job& job, Launch launch);
 
   const Launch& launch() const { return launch_; }
-  void plan(size_t units) { launch_.units_planned += static_cast<std::int64_t>(units); }
+  void plan(size_t units, size_t still_to_run) {
+    launch_.units_planned += static_cast<std::int64_t>(units);
+    launch_.units_left += static_cast<std::int64_t>(still_to_run);
+  }
 
   void add(Result result);
 

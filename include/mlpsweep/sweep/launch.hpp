@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -13,11 +14,24 @@ inline constexpr Setting data_setting{
     .name = "data",
     .help = "A table, or `random:1000x10` (inputs x outputs) for Shibata and Ikeda's task.",
     .takes_list = true};
-inline constexpr Setting patterns_setting{
-    .name = "patterns", .help = "Rows of `random:` data.", .fallback = "20", .least = 2};
+inline constexpr Setting patterns_setting{.name = "patterns",
+                                          .help = "Rows of `random:` data.",
+                                          .fallback = "20",
+                                          .takes_list = true,
+                                          .least = 2};
+inline constexpr Setting sample_setting{
+    .name = "sample",
+    .help = "Run only this many configs, spread evenly over the grid. A larger sample keeps them.",
+    .fallback = "all",
+    .least = 1,
+    .zero = "all"};
+
+inline constexpr auto metric_choices = std::to_array<std::string_view>(
+    {"auto", "error", "balanced-error", "auc", "log-loss", "rmse", "mae"});
 
 // Settings that say which units to run and how, and that change no unit's result.
 struct LaunchOptions {
+  std::int32_t sample = 0;
   std::int32_t splits = 1;
   std::int32_t seeds = 1;
   Trace trace = Trace::none;
@@ -26,9 +40,11 @@ struct LaunchOptions {
   std::string shard;
   std::string skip;
   std::string simd;
+  std::string metric;
 
   static void settings(auto&& declare) {
     using L = LaunchOptions;
+    declare(sample_setting, &L::sample);
     declare(
         {.name = "splits", .help = "How many shuffles of the data.", .fallback = "1", .least = 1},
         &L::splits);
@@ -57,6 +73,13 @@ struct LaunchOptions {
              .help = "An instruction set, such as `avx2`, so that unlike nodes give like bits. By "
                      "default the best."},
             &L::simd);
+    declare(
+        {.name = "metric",
+         .help =
+             "What decides the winner of `tune`; `auto` is the Brier score or the squared error.",
+         .fallback = "auto",
+         .choices = metric_choices},
+        &L::metric);
   }
 };
 
@@ -78,6 +101,8 @@ struct Launch {
   double seconds = 0;
   std::int64_t units_planned = 0;
   std::int64_t units_run = 0;
+  std::int64_t units_left = -1;
+  std::int64_t units_in_all_shards = 0;
   std::string failures;
 
   static void fields(auto&& field) {
@@ -98,6 +123,9 @@ struct Launch {
     field(Field{"seconds", "From its start to then."}, &L::seconds);
     field(Field{"units_planned", "In its grid or shard, done or not."}, &L::units_planned);
     field(Field{"units_run", "Those that it finished."}, &L::units_run);
+    field(Field{"units_left", "Those still to run when it last saved."}, &L::units_left);
+    field(Field{"units_in_all_shards", "In its whole grid, if it ran a shard; else 0."},
+          &L::units_in_all_shards);
     field(Field{"failures", "Why its first few failed units failed."}, &L::failures);
   }
 };

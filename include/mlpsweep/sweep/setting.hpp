@@ -31,15 +31,22 @@ struct Setting {
 struct Given {
   std::string text;
   std::string origin{};
+  std::string section{};
 };
 
 using Settings = std::map<std::string, Given, std::less<>>;
 
-// "--hidden", or "jobs/iris.ini: hidden".
+// "--hidden", "jobs/iris.ini: hidden" or "jobs/iris.ini: [adam] hidden".
 std::string where(const Settings& settings, std::string_view name);
 
 // The numbers of a list whose items are numbers or ranges: `2..15`, `10..50+10`, `20..1280x2`.
+// Where they must be whole, a range with a factor is rounded, and has no repeats.
 std::vector<double> parse_numbers(std::string_view text, const Setting& setting, bool whole);
+
+// The same, but that an item may also give a width for each layer, as `128-64-32` does.
+using Widths = std::vector<std::int32_t>;
+std::vector<Widths> parse_widths(std::string_view text, const Setting& setting);
+
 bool parse_truth(std::string_view text);
 double parse_duration(std::string_view text);  // Seconds, from `90s`, `15m`, `4h` or `7d`.
 
@@ -57,7 +64,9 @@ std::vector<T> values_of(const Setting& setting, const Settings& settings,
                                     : setting.fallback;
   try {
     std::vector<T> values;
-    if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
+    if constexpr (std::is_same_v<T, Widths>) {
+      values = parse_widths(text, setting);
+    } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
       for (const double value : parse_numbers(text, setting, std::is_integral_v<T>))
         values.push_back(static_cast<T>(value));
     } else {

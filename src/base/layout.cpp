@@ -1,11 +1,11 @@
-#include "layout.hpp"
+#include "mlpsweep/base/layout.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-namespace mlpsweep::cli {
+namespace mlpsweep {
 
 std::string align(const Cells& rows, size_t left) {
   std::vector<size_t> widths;
@@ -31,9 +31,4 @@ std::string figure(double value) {
                                                           : fmt::format("{:.3g}", value);
 }
 
-std::string error_text(double error, Task task) {
-  return task == Task::classify && !std::isnan(error) ? fmt::format("{:.1f}%", 100 * error)
-                                                      : figure(error);
-}
-
-}  // namespace mlpsweep::cli
+}  // namespace mlpsweep
