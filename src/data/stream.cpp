@@ -183,7 +183,7 @@ struct RowStream::State {
 };
 
 RowStream::RowStream(const std::string& path, const Schema& trained_on, const ReadOptions& options,
-                     const std::string& id_column)
+                     const std::string& id_column, Targets)
     : state_(new State{trained_on, MissingCells(options.missing.empty() ? trained_on.missing_cells
                                                                         : options.missing)}) {
   State& state = *state_;

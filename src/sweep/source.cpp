@@ -46,7 +46,8 @@ Table random_shape(const std::string& data, size_t patterns) {
 
 bool names_random_data(std::string_view data) { return lower(data).starts_with(random_prefix); }
 
-Source load_source(const std::string& data, const ReadOptions& options, size_t patterns) {
+Source load_source(const std::string& data, const ReadOptions& options, size_t patterns,
+                   std::span<const Dataset>) {
   Source source;
   auto& [dataset, table] = source;
   if (names_random_data(data)) {

@@ -10,10 +10,12 @@ import pytest
 from mlpsweep import load, load_model
 from support.program import IRIS, ROOT
 
+RELEASED = ROOT / "tests/store/released"
 
-@pytest.fixture(params=["format-1.h5"])
-def old(request, tmp_path):
-    return shutil.copy(ROOT / "tests/store/released" / request.param, tmp_path / "old.h5")
+
+@pytest.fixture
+def old(tmp_path):
+    return shutil.copy(RELEASED / "format-1.h5", tmp_path / "old.h5")
 
 
 def contents(path):
@@ -25,12 +27,21 @@ def contents(path):
     return found
 
 
-def test_rewriting_it_keeps_every_value(mlpsweep, old):
+@pytest.mark.parametrize(
+    ("name", "groups"),
+    [
+        ("format-1.h5", {"details", "traces", "model", "outputs"}),
+        ("format-1-model.h5", {"model", "predictions", "selection"}),
+        ("format-1-tables.h5", {"datasets", "runs"}),
+    ],
+)
+def test_rewriting_it_keeps_every_value(mlpsweep, name, groups):
+    old = shutil.copy(RELEASED / name, mlpsweep.folder / "old.h5")
     mlpsweep("merge old.h5 -o new.h5")
     before, after = contents(old), contents(mlpsweep.folder / "new.h5")
-    assert {name.split("/")[0] for name in before} >= {"details", "traces", "model", "outputs"}
-    for name, values in before.items():
-        np.testing.assert_array_equal(after[name], values, name)
+    assert {name.split("/")[0] for name in before} >= groups
+    for path, values in before.items():
+        np.testing.assert_array_equal(after[path], values, path)
 
 
 def test_its_units_keep_their_identities(mlpsweep, old):
@@ -53,3 +64,20 @@ def test_its_net_predicts_and_python_loads_it(mlpsweep, old):
     np.testing.assert_allclose(printed.iloc[:, 1:], odds / odds.sum(axis=1, keepdims=True))
     assert list(load(old)["id"]) == list(stored["runs/id"])
     np.testing.assert_array_equal(load_model(old).weights[1], stored["model/w1"])
+
+
+def test_a_model_with_labels_and_gaps_predicts_what_it_did(mlpsweep):
+    done = mlpsweep(f"predict {RELEASED}/format-1-model.h5 {RELEASED}/clinic-new.csv")
+    printed = pd.read_csv(io.StringIO(done.stdout))
+    pd.testing.assert_frame_equal(
+        printed, pd.read_csv(RELEASED / "clinic-predicted.csv"), rtol=1e-12, atol=0
+    )
+
+
+@pytest.mark.parametrize(
+    "table", ["clinic", "loads", "joined", "doubling", "wide", "drift", "repeats"]
+)
+def test_its_tables_are_read_as_they_were(mlpsweep, table):
+    shutil.copy(RELEASED / "format-1-tables.h5", mlpsweep.folder / "old.h5")
+    job = f"--data {RELEASED}/{table}.csv --hidden 2 --epochs 3 --seeds 1 --trace none"
+    assert "Ran 0 units" in mlpsweep(f"run {job} -o old.h5").stderr

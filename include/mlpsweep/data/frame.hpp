@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mlpsweep/data/read.hpp"
+#include "mlpsweep/data/stream.hpp"
 
 namespace mlpsweep {
 
@@ -35,6 +35,6 @@ struct Frame {
 Table read_table(const Frame& frame, const ReadOptions& options);
 
 // New rows under a stored schema, all of them, as RowStream reads a block. Throws InputError.
-Table read_rows(const Frame& frame, const Schema& schema);
+Table read_rows(const Frame& frame, const Schema& schema, Targets targets = Targets::skip);
 
 }  // namespace mlpsweep

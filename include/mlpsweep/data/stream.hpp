@@ -10,6 +10,10 @@
 
 namespace mlpsweep {
 
+// Whether new rows must have the targets too, as they must to be scored. A target that is missing
+// is NaN, and a class that training never saw is -1.
+enum class Targets { skip, read };
+
 struct RowBlock {
   // Has the trained table's task, width and slots, and no columns: enough for `encode`. Only the
   // inputs' slots are filled. A category that training never saw is -1.
@@ -26,7 +30,7 @@ class RowStream {
   // Of `options` it takes the spelling of the file: header,
   // separator, decimal, missing and encoding. Throws InputError.
   RowStream(const std::string& path, const Schema& trained_on, const ReadOptions& options,
-            const std::string& id_column = {});
+            const std::string& id_column = {}, Targets targets = Targets::skip);
   ~RowStream();
 
   std::optional<RowBlock> next();  // Nothing at the end of the file. Throws InputError.

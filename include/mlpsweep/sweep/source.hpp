@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "mlpsweep/data/read.hpp"
@@ -77,8 +78,10 @@ struct Source {
 
 bool names_random_data(std::string_view data);
 
-// `data` is a path or `random:INPUTSxOUTPUTS`. Throws InputError.
-Source load_source(const std::string& data, const ReadOptions& options, size_t patterns);
+// `data` is a path or `random:INPUTSxOUTPUTS`. If one of the `known` datasets is this table under
+// these options, it is read as it was then, whatever a fresh guess would be. Throws InputError.
+Source load_source(const std::string& data, const ReadOptions& options, size_t patterns,
+                   std::span<const Dataset> known = {});
 
 // Shibata and Ikeda, section 3, (1): inputs from U(0, 1) and targets from U(0.1, 0.9).
 Table random_patterns(const Table& shape, std::uint64_t seed);
