@@ -32,6 +32,7 @@ namespace {
 #include "outputs-inl.hpp"
 #include "row_step-inl.hpp"
 #include "updates-inl.hpp"
+#include "waves-inl.hpp"
 // clang-format on
 
 template <class T>
@@ -50,6 +51,11 @@ constexpr Kernels<T> table{
     .step_hidden = step_hidden<T>,
     .add_row_sums = add_row_sums<T>,
     .add_column_sums = add_column_sums<T>,
+    .embed = embed<T>,
+    .add_wave_gradient = add_wave_gradient<T>,
+    .scale_rows = scale_rows<T>,
+    .row_dots = row_dots<T>,
+    .pull_to_zero = pull_to_zero<T>,
     .largest = largest<T>,
     .combine = combine<T>,
     .multiply_each = multiply_each<T>,

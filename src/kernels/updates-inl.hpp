@@ -84,7 +84,8 @@ HWY_INLINE Vec<T> multiplied_sqrt(Vec<T> x) {
 template <class T>
 void adam_step(const Descent<T>& descent, const AdamState<T>& state) {
   const auto [weights, gradient, rate, decay] = descent;
-  const auto [mean, square, mean_correction, square_correction, keeps_step] = state;
+  const auto [mean, square, mean_correction, square_correction, keeps_step, square_share,
+              shrinkage] = state;
   const T root_correction = std::sqrt(square_correction);
   const Vec<T> scale = all(-rate * mean_correction / root_correction);
   const Vec<T> epsilon = all(static_cast<T>(adam_epsilon) / root_correction);
@@ -94,8 +95,9 @@ void adam_step(const Descent<T>& descent, const AdamState<T>& state) {
     const Vec<T> old_m = load(mean + i);
     const Vec<T> old_v = load(square + i);
     const Vec<T> m = hn::MulAdd(all<T>(1 - adam_beta1), hn::Sub(g, old_m), old_m);
-    const Vec<T> v = hn::MulAdd(all<T>(1 - adam_beta2), hn::MulSub(g, g, old_v), old_v);
-    const Vec<T> step = hn::Div(hn::Mul(scale, m), hn::Add(multiplied_sqrt<T>(v), epsilon));
+    const Vec<T> v = hn::MulAdd(all(square_share), hn::MulSub(g, g, old_v), old_v);
+    const Vec<T> move = hn::Div(hn::Mul(scale, m), hn::Add(multiplied_sqrt<T>(v), epsilon));
+    const Vec<T> step = hn::NegMulAdd(all(shrinkage), w, move);
     store(m, mean + i);
     store(v, square + i);
     if (keeps_step) store(step, gradient + i);

@@ -6,17 +6,10 @@ namespace mlpsweep {
 
 Predictor::Predictor(const Model& model)
     : encoding_(model.encoding),
-      net_({.inputs = encoding_.inputs.size(),
-            .hidden = model.layers.front().biases.size(),
-            .hidden_layers = model.layers.size() - 1,
-            .outputs = encoding_.outputs.size(),
-            .activation = model.activation,
-            .output = model.output}),
+      net_(make_net<double>({model.activation, model.output, model.layers})),
       pass_(net_, block_rows),
       inputs_(block_rows, encoding_.inputs.size()),
-      no_targets_(block_rows, encoding_.outputs.size()) {
-  set_layers(net_, model.layers);
-}
+      no_targets_(block_rows, encoding_.outputs.size()) {}
 
 std::vector<double> Predictor::predict(const Table& table) {
   std::vector<double> result;

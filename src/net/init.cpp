@@ -1,6 +1,8 @@
 #include "mlpsweep/net/init.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "mlpsweep/base/random.hpp"
 
@@ -30,7 +32,7 @@ DrawSummary draw_neuron(std::uint64_t seed, size_t layer, size_t neuron, std::sp
 }
 
 bool Initializer::starts_at_zero(size_t layer) const {
-  return layer == architecture_.hidden_layers &&
+  return layer == architecture_.hidden_layers() &&
          (options_.method == Init::shibata || options_.mup_base_width > 0);
 }
 
@@ -54,20 +56,24 @@ Initializer::Neuron Initializer::neuron(size_t layer, size_t index,
       start.scale = 0.5 * std::sqrt(1000 / inputs);  // Shibata and Ikeda, section 3, (3).
       start.bias = start.scale * bias_draw;
       break;
+    case Init::fan_in:
+      start.scale = 1 / std::sqrt(inputs);
+      start.bias = start.scale * bias_draw;
+      break;
     case Init::nguyen_widrow:
-      start = layer == architecture_.hidden_layers
+      start = layer == architecture_.hidden_layers()
                   ? Neuron{1, bias_draw}
-                  : nguyen_widrow(architecture_.activation, inputs, distinct(), index, draws);
+                  : nguyen_widrow(architecture_.activation, inputs, distinct(layer), index, draws);
       break;
   }
   return {start.scale * options_.scale, start.bias * options_.scale};
 }
 
 double Initializer::start_neuron(size_t layer, size_t index, std::span<double> weights) const {
-  if (layer < architecture_.hidden_layers) index %= distinct();
+  if (layer < architecture_.hidden_layers()) index %= distinct(layer);
   const Neuron start = neuron(layer, index, draw_neuron(options_.seed, layer, index, weights));
   // Copies stay copies only if their outgoing weights are equal too.
-  const size_t period = layer == 0 ? weights.size() : distinct();
+  const size_t period = layer == 0 ? weights.size() : distinct(layer - 1);
   for (size_t i = 0; i < weights.size(); ++i) {
     weights[i] = i < period ? weights[i] * start.scale : weights[i - period];
   }
@@ -75,7 +81,29 @@ double Initializer::start_neuron(size_t layer, size_t index, std::span<double> w
 }
 
 template <class T>
+void Initializer::start_input_stage(Net<T>& net) const {
+  if (architecture_.gated)
+    std::fill_n(net.parameters.data() + net.gates_at, architecture_.inputs, T{1});
+  const double mixing_range = 1 / std::sqrt(double{wave_count});
+  T* waves = net.parameters.data() + net.waves_at;
+  for (const std::int32_t input : architecture_.embedded) {
+    Random random(Purpose::waves, {options_.seed, static_cast<std::uint64_t>(input)});
+    for (size_t k = 0; k < wave_count; ++k) {
+      // Box and Muller's normal.
+      const double radius = std::sqrt(-2 * std::log(1 - random.uniform()));
+      const double normal = radius * std::cos(2 * std::numbers::pi * random.uniform());
+      waves[k] = static_cast<T>(options_.frequency_sd * normal);
+      waves[phases_at + k] = static_cast<T>(random.uniform());
+    }
+    for (size_t k = mixing_at; k < wave_weights; ++k)
+      waves[k] = static_cast<T>(random.uniform(-mixing_range, mixing_range));
+    waves += wave_weights;
+  }
+}
+
+template <class T>
 void Initializer::start(Net<T>& net, size_t first_layer) const {
+  start_input_stage(net);
   std::vector<double> weights;
   for (size_t l = first_layer; l < net.layers.size() && !starts_at_zero(l); ++l) {
     const Layer& layer = net.layers[l];

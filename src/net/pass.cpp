@@ -1,8 +1,5 @@
 #include "mlpsweep/net/pass.hpp"
 
-#include <cmath>
-#include <utility>
-
 namespace mlpsweep {
 namespace {
 
@@ -18,17 +15,21 @@ Pass<T>::Pass(const Net<T>& net, size_t most_rows)
       output_(net.architecture.output),
       hidden_(layers_.size() - 1),
       deltas_(layers_.size() - 1) {
-  const size_t width = net.architecture.hidden;
+  if (net.architecture.has_input_stage()) stage_.emplace(net, most_rows);
+  const std::vector<size_t>& widths = net.architecture.hidden;
+  size_t turned_size = 0;
+  for (size_t l = 1; l < widths.size(); ++l)
+    turned_size = std::max(turned_size, widths[l] * stride_for<T>(widths[l - 1]));
   const Layer& top = layers_.back();
   const bool many = most_rows > few;
   // One allocation for all, since a tiny unit would otherwise spend its time in malloc.
   const auto for_each_matrix = [&](auto visit) {
-    for (View<T>& matrix : hidden_) visit(matrix, most_rows, width);
-    for (View<T>& matrix : deltas_) visit(matrix, most_rows, width);
+    for (size_t l = 0; l < widths.size(); ++l) visit(hidden_[l], most_rows, widths[l]);
+    for (size_t l = 0; l < widths.size(); ++l) visit(deltas_[l], most_rows, widths[l]);
     for (View<T>* matrix : {&outputs_, &targets_, &output_deltas_})
       visit(*matrix, top.outputs, most_rows);
     visit(turned_inputs_, many && top.outputs > few ? top.inputs : 0, most_rows);
-    visit(turned_weights_, many && hidden_.size() > 1 ? width : 0, width);
+    visit(turned_weights_, many && turned_size > 0 ? 1 : 0, turned_size);
     visit(spare_row_, 1, top.inputs);
   };
   size_t size = 0;
@@ -69,12 +70,22 @@ void Pass<T>::forward_hidden(const T* parameters, size_t first) {
     const View<T> values = hidden_[layer].top(rows_.count());
     weigh_inputs(layer, parameters, values);
     kernels_.activate(activation_, values);
+    if (!masks_.empty()) apply_mask(layer, values, masks_[layer].outputs);
   }
 }
 
 template <class T>
-PassTotals Pass<T>::forward(const T* parameters, const Rows<T>& rows) {
+void Pass<T>::apply_mask(size_t layer, View<const T> values, View<T> result) const {
+  kernels_.multiply_each(values.data, masks_[layer].factors.data,
+                         {result.data, values.rows * values.stride});
+}
+
+template <class T>
+PassTotals Pass<T>::forward(const T* parameters, const Rows<T>& rows,
+                            std::span<const Mask<T>> masks) {
   rows_ = rows;
+  masks_ = masks;
+  if (stage_) rows_.inputs = stage_->forward(parameters, rows.inputs);
   forward_hidden(parameters, 0);
   const size_t top = layers_.size() - 1;
   const View<T> outputs = outputs_.left(rows.count());
@@ -97,8 +108,9 @@ void Pass<T>::pass_down(const T* parameters, size_t layer) {
   } else if (above.rows <= few) {
     for (size_t row = 0; row < above.rows; ++row) kernels_.dots(weights, above[row], below[row], 1);
   } else {
-    kernels_.transpose(weights, turned_weights_);
-    kernels_.multiply({below, Strided<T>::plain(above), turned_weights_});
+    const View<T> turned{turned_weights_.data, weights.columns, weights.rows, below.stride};
+    kernels_.transpose(weights, turned);
+    kernels_.multiply({below, Strided<T>::plain(above), turned});
   }
 }
 
@@ -121,11 +133,11 @@ void Pass<T>::add_gradient(size_t layer, T scale, bool replace, T* gradient) con
 
 template <class T>
 PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates,
-                            const T* next_inputs) {
+                            const RowTurn<T>& turn) {
   rows_.inputs = row.inputs;
-  forward_hidden(parameters, std::exchange(foreseen_, next_inputs != nullptr) ? 1 : 0);
+  masks_ = {};
+  forward_hidden(parameters, turn.was_announced ? 1 : 0);
   const size_t top = layers_.size() - 1;
-  reversed_ = !reversed_;  // Start with the weights that the last step left in the cache.
   const OutputTotals totals =
       kernels_.step_row({.activation = output_,
                          .weights = layers_[top].weights(parameters),
@@ -135,17 +147,16 @@ PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const L
                          .row_weight = row.weight(0),
                          .weight_rate = static_cast<T>(rates[top].weights),
                          .bias_rate = static_cast<T>(rates[top].biases),
-                         .reversed = reversed_,
+                         .reversed = turn.reversed,
                          .outputs = outputs_.data,
                          .deltas = output_deltas_.data,
                          .spread_targets = targets_.data,
                          .input_errors = top == 0 ? spare_row_.data : deltas_[top - 1].data});
-  row_output_delta_ = totals.largest_delta;
   // Shibata and Ikeda, Eq. (1).
   const double max_hidden_delta = backward_hidden(parameters, [&](size_t layer) {
     const Layer& at = layers_[layer];
     const T* from = inputs(layer).data;
-    const T* next = layer == 0 ? next_inputs : nullptr;
+    const T* next = layer == 0 ? turn.next_inputs : nullptr;
     // In the span of the rows, row p has only p inputs before its zeros.
     size_t used = at.inputs;
     while (next != nullptr && used > 0 && from[used - 1] == 0 && next[used - 1] == 0) --used;
@@ -162,30 +173,15 @@ PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const L
   return {totals.loss, max_hidden_delta, totals.largest_delta};
 }
 
-// Shibata and Ikeda, Eq. (2).
 template <class T>
-void Pass<T>::net_changes(std::span<const LayerRates> rates, std::span<double> changes) const {
-  for (size_t layer = 0; layer < layers_.size(); ++layer) {
-    const Layer& at = layers_[layer];
-    T squares = 0;
-    kernels_.dots(inputs(layer), inputs(layer).data, &squares, 1);
-    const double delta = at.is_output ? row_output_delta_ : kernels_.largest(deltas(layer));
-    changes[layer] =
-        delta * (rates[layer].weights * squares + (at.has_biases ? rates[layer].biases : 0));
+View<const T> Pass<T>::net_inputs(size_t layer, const T* parameters) {
+  const Layer& at = layers_[layer];
+  const View<T> result = deltas(layer);
+  weigh_inputs(layer, parameters, result);
+  for (size_t k = 0; at.is_output && k < at.outputs; ++k) {
+    for (T& value : result.row(k)) value += parameters[at.biases_at + k];
   }
-}
-
-template <class T>
-void Pass<T>::net_changes(const T* step, std::span<double> changes) {
-  for (size_t layer = 0; layer < layers_.size(); ++layer) {
-    const Layer& at = layers_[layer];
-    const View<T> change = deltas(layer);
-    weigh_inputs(layer, step, change);
-    for (size_t k = 0; at.is_output && k < at.outputs; ++k) {
-      for (T& value : change.row(k)) value += step[at.biases_at + k];
-    }
-    changes[layer] = kernels_.largest(change);
-  }
+  return result;
 }
 
 template class Pass<float>;

@@ -48,11 +48,11 @@ void RowSpan::project(std::uint64_t seed, size_t neurons) {
 
 template <class T>
 Matrix<T> RowSpan::start(const Initializer& initializer, Net<T>& net) {
-  project(initializer.seed(), initializer.distinct());
+  project(initializer.seed(), initializer.distinct(0));
   const View<T> weights = net.layers.front().weights(net.parameters.data());
   Matrix<T> offsets(basis_.rows() - rank_, weights.columns);
   for (size_t j = 0; j < weights.columns; ++j) {
-    const size_t source = j % initializer.distinct();
+    const size_t source = j % initializer.distinct(0);
     const Block& block = blocks_[source / block_neurons];
     const size_t place = source % block_neurons;
     const auto [scale, bias] = initializer.neuron(0, source, block.summaries[place]);

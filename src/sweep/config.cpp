@@ -1,10 +1,12 @@
 #include "mlpsweep/sweep/config.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "mlpsweep/base/digest.hpp"
+#include "mlpsweep/base/text.hpp"
 #include "mlpsweep/encode/split.hpp"
 
 namespace mlpsweep {
@@ -31,45 +33,38 @@ std::strong_ordering compare(const T& a, const T& b) {
 
 }  // namespace
 
+void Config::set_widths(std::span<const std::int32_t> each) {
+  const auto [narrowest, widest] = std::ranges::minmax(each);
+  hidden = widest;
+  widths = narrowest == widest ? "" : fmt::format("{}", fmt::join(each, "-"));
+  if (each.size() > 1) layers = static_cast<std::int32_t>(each.size());
+}
+
 bool Config::has_validation() const {
   const SplitPlan plan = SplitPlan::parse(split);
   return plan.method == SplitPlan::Method::column || plan.validation_share > 0;
 }
 
 Architecture Config::architecture() const {
-  return {.inputs = static_cast<size_t>(inputs),
-          .hidden = static_cast<size_t>(hidden),
-          .hidden_layers = static_cast<size_t>(layers),
-          .outputs = static_cast<size_t>(outputs),
-          .activation = activation,
-          .output = parse_name<Activation>(output)};
-}
-
-InitOptions Config::init_options(std::uint64_t seed) const {
-  return {.method = init,
-          .scale = init_scale,
-          .copies = static_cast<size_t>(copies),
-          .mup_base_width = static_cast<size_t>(std::max(0, base_width)),
-          .seed = seed};
-}
-
-TrainerOptions Config::trainer_options(std::uint64_t seed) const {
-  const RateOptions rates{
-      .rate = effective_rate,
-      .hidden_factor = hidden_rate_factor,
-      .width_ratio = base_width > 0 ? static_cast<double>(hidden) / base_width : 1};
-  return {.rates = layer_rates(find_trainer(trainer), static_cast<size_t>(layers), rates),
-          .batch = static_cast<size_t>(std::max(0, batch)),
-          .shuffle = shuffle,
-          .momentum = std::isnan(momentum) ? 0 : momentum,
-          .decay = decay,
-          .seed = seed};
+  Architecture result{
+      .inputs = static_cast<size_t>(inputs),
+      .hidden = std::vector(static_cast<size_t>(layers), static_cast<size_t>(hidden)),
+      .outputs = static_cast<size_t>(outputs),
+      .activation = activation,
+      .output = parse_name<Activation>(output),
+      .gated = gate > 0};
+  if (widths.empty()) return result;
+  result.hidden.clear();
+  for (const std::string_view width : mlpsweep::split(widths, '-'))
+    result.hidden.push_back(parse_whole<size_t>(width).value_or(0));
+  return result;
 }
 
 // A sum, so that the order of the declarations does not matter either.
 std::int64_t identify(const Config& config, std::uint64_t data_digest) {
   static const Config absent;
-  std::uint64_t sum = 0;
+  std::uint64_t sum =
+      config.widths.empty() ? 0 : digest(config.widths, digest("widths", data_digest));
   Config::settings([&](const Setting& setting, auto member) {
     if (std::is_eq(compare(config.*member, absent.*member))) return;
     // The part column is in the data's digest, whatever it is called.
@@ -84,7 +79,7 @@ std::strong_ordering compare_settings(const Config& a, const Config& b) {
   Config::settings([&](const Setting&, auto member) {
     if (std::is_eq(order)) order = compare(a.*member, b.*member);
   });
-  return order;
+  return std::is_eq(order) ? a.widths <=> b.widths : order;
 }
 
 std::vector<SettingText> setting_texts(const Config& config) {
@@ -92,7 +87,8 @@ std::vector<SettingText> setting_texts(const Config& config) {
   Config::settings([&]<class T>(const Setting& setting, T Config::*member) {
     std::string text = text_of(config.*member);
     if (text == "nan" || (std::is_integral_v<T> && text == "-1")) text.clear();
-    if (setting.name == "batch" && text == "0") text = setting.zero;
+    if (text == "0" && !setting.zero.empty()) text = setting.zero;
+    if (setting.name == "hidden" && !config.widths.empty()) text = config.widths;
     if (config.layers == 0 && (setting.name == "hidden" || setting.name == "activation"))
       text.clear();
     texts.push_back({setting.name, std::move(text)});

@@ -1,5 +1,8 @@
 #include "details.hpp"
 
+#include <cmath>
+#include <numeric>
+
 namespace mlpsweep {
 namespace {
 
@@ -13,16 +16,15 @@ Array matrix_array(std::string path, std::string description, std::string axes,
   return array;
 }
 
-void add_rows(const Problem& problem, std::vector<Array>& arrays) {
-  const size_t rows = problem.order.size();
+void add_rows(const PreparedRows& prepared, std::vector<Array>& arrays) {
+  const size_t rows = prepared.order.size();
   arrays.push_back(matrix_array("x", "Inputs as the net saw them, before reduction.", "row,input",
-                                problem.full_inputs().view()));
-  Matrix<double> targets(rows, problem.encoding.outputs.size());
-  encode(problem.table, problem.order, problem.encoding.outputs, targets.view());
-  arrays.push_back(matrix_array("t", "Targets as the net saw them.", "row,output", targets.view()));
+                                prepared.full_inputs().view()));
+  arrays.push_back(matrix_array("t", "Targets as the net saw them.", "row,output",
+                                prepared.full_targets().view()));
 
-  std::vector<double> roles(problem.train, 0);
-  roles.resize(problem.train + problem.validation, 1);
+  std::vector<double> roles(prepared.train, 0);
+  roles.resize(prepared.train + prepared.validation, 1);
   roles.resize(rows, 2);
   arrays.push_back(
       {"role", "0 train, 1 validation, 2 test.", "row", {rows}, std::move(roles), true});
@@ -30,7 +32,7 @@ void add_rows(const Problem& problem, std::vector<Array>& arrays) {
                     "Its place among the table's rows that have a target, from 0.",
                     "row",
                     {rows},
-                    {problem.order.begin(), problem.order.end()},
+                    {prepared.order.begin(), prepared.order.end()},
                     true});
 }
 
@@ -49,14 +51,87 @@ void add_sample(NeuronSample sample, const std::array<std::string, 3>& names,
                     axes, shape, std::move(sample.weights)});
 }
 
+void add_snapshot(const std::string& prefix, Snapshot net, std::vector<Array>& arrays) {
+  const std::string seen = net.embedding.inputs.empty() ? "input" : "input_or_mixture";
+  add_layer_arrays(prefix, std::move(net.layers), arrays, seen);
+  if (const size_t inputs = net.gates.size(); inputs > 0) {
+    arrays.push_back({prefix + "gates",
+                      "The factor on each input and its mixtures.",
+                      "input",
+                      {inputs},
+                      std::move(net.gates)});
+  }
+  auto& [inputs, frequencies, phases, mixing] = net.embedding;
+  if (inputs.empty()) return;
+  arrays.push_back({prefix + "frequencies",
+                    "Of each wave, in turns for a unit of its input.",
+                    "embedded,wave",
+                    {inputs.size(), wave_count},
+                    std::move(frequencies)});
+  arrays.push_back({prefix + "phases",
+                    "Of each wave, in turns.",
+                    "embedded,wave",
+                    {inputs.size(), wave_count},
+                    std::move(phases)});
+  arrays.push_back({prefix + "mixing",
+                    "Each wave's share in each mixture.",
+                    "embedded,mixture,wave",
+                    {inputs.size(), mixture_count, wave_count},
+                    std::move(mixing)});
+}
+
+// A net that trained in the span of the rows did not count the part of its first layer that lies
+// outside the span. That part never changes, so it is found from the full initial layer.
+void add_layer_traces(LayerTraces traces, std::span<const PlainLayer> initial,
+                      std::vector<Array>& arrays) {
+  const auto squares = [](const std::vector<double>& values) {
+    return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  };
+  const double uncounted = squares(initial.front().weights) + squares(initial.front().biases) -
+                           traces.initial_first_squares;
+  for (size_t i = 0; i < traces.weight_squares.size(); ++i) {
+    const size_t layer = i % initial.size();
+    const auto count =
+        static_cast<double>(initial[layer].weights.size() + initial[layer].biases.size());
+    double& all = traces.weight_squares[i];
+    all = std::sqrt(std::max(all + (layer == 0 ? uncounted : 0), 0.0) / count);
+    traces.change_squares[i] = std::sqrt(traces.change_squares[i] / count);
+  }
+  const size_t epochs = traces.epochs.size();
+  const auto add = [&](const std::string& name, std::string about, std::vector<double>& values) {
+    arrays.push_back({"layers/" + name,
+                      std::move(about),
+                      "moment,layer",
+                      {epochs, initial.size()},
+                      std::move(values)});
+  };
+  add("weight_rms", "Root mean square of a layer's weights and biases.", traces.weight_squares);
+  add("weight_change", "The same of their distances from the initial ones.", traces.change_squares);
+  add("delta_rms", "Of a layer's deltas for the first 128 training rows.", traces.delta_rms);
+  add("delta_max", "The largest magnitude of those deltas.", traces.delta_max);
+  add("saturation", "Share of outputs at a bound, or of dead relus, for those rows.",
+      traces.saturation);
+  arrays.push_back(
+      {"layers/epoch", "Counted from 1.", "moment", {epochs}, std::move(traces.epochs), true});
+}
+
 }  // namespace
 
-std::vector<Array> detail_arrays(const Problem& problem, std::vector<PlainLayer> initial,
-                                 std::vector<PlainLayer> final, Traces traces) {
+std::vector<Array> detail_arrays(const PreparedRows& prepared, Snapshot initial, Snapshot final,
+                                 Traces traces) {
   std::vector<Array> arrays;
-  add_rows(problem, arrays);
-  add_layer_arrays("initial/", std::move(initial), arrays);
-  add_layer_arrays("final/", std::move(final), arrays);
+  add_rows(prepared, arrays);
+  add_layer_traces(std::move(traces.layers), initial.layers, arrays);
+  if (const std::vector<std::int32_t>& inputs = final.embedding.inputs; !inputs.empty()) {
+    arrays.push_back({"embedded_inputs",
+                      "The inputs that have waves, from 0.",
+                      "embedded",
+                      {inputs.size()},
+                      {inputs.begin(), inputs.end()},
+                      true});
+  }
+  add_snapshot("initial/", std::move(initial), arrays);
+  add_snapshot("final/", std::move(final), arrays);
   const size_t steps = traces.sample_epochs.size();
   arrays.push_back(
       {"sample/epoch", "Counted from 1.", "step", {steps}, std::move(traces.sample_epochs), true});

@@ -5,8 +5,15 @@
 
 namespace mlpsweep {
 
+// All of a net's weights at one moment, unreduced, and with the gates apart.
+struct Snapshot {
+  std::vector<PlainLayer> layers;
+  PlainEmbedding embedding;
+  std::vector<double> gates;
+};
+
 // What `trace = full` keeps under /details/<id>/.
-std::vector<Array> detail_arrays(const Problem& problem, std::vector<PlainLayer> initial,
-                                 std::vector<PlainLayer> final, Traces traces);
+std::vector<Array> detail_arrays(const PreparedRows& prepared, Snapshot initial, Snapshot final,
+                                 Traces traces);
 
 }  // namespace mlpsweep

@@ -14,24 +14,18 @@ constexpr double seconds_per_byte = 5e-10;
 constexpr double seconds_per_row = 5e-9;
 constexpr double seconds_per_epoch = 3e-7;
 
-size_t training_rows(const SplitPlan& plan, size_t rows) {
-  const double share = plan.folds > 0 ? (1 - 1.0 / plan.folds) * (1 - plan.validation_share)
-                                      : 1 - plan.validation_share - plan.test_share;
-  return std::max<size_t>(1, static_cast<size_t>(share * static_cast<double>(rows)));
-}
-
 }  // namespace
 
 Estimate estimate(const Config& config, const Job& job) {
   const Source& source = job.source_of(config);
-  const TrainerKind& kind = find_trainer(config.trainer);
-  const size_t train = training_rows(SplitPlan::parse(config.split), source.table.rows);
-  const Architecture full = config.architecture();
-  const bool reduced = is_reducible(config) && RowSpan::is_worthwhile(train, full.inputs);
-  const bool narrowed = reduced || (config.project && train < full.inputs);
-  Architecture trained = full;
-  if (narrowed) trained.inputs = train;
-  const Cost cost = kind.cost(trained, train, config.trainer_options(0));
+  const Recipe recipe = recipe_of(config);
+  const TrainerKind& kind = recipe.trainer;
+  const size_t train = recipe.rows.typical_training_rows(source.table.rows);
+  const Architecture& full = recipe.architecture;
+  const Architecture trained = recipe.typical_architecture(source.table);
+  const bool narrowed = recipe.rows.narrows(train, full.inputs);
+  const bool reduced = narrowed && recipe.rows.narrowing == Narrowing::row_span;
+  const Cost cost = kind.cost(trained, train, recipe.training);
 
   const auto real = [](size_t count) { return static_cast<double>(count); };
   const double rows = real(source.table.rows);
@@ -40,12 +34,12 @@ Estimate estimate(const Config& config, const Job& job) {
   const double problem =
       value_bytes * rows * real(padded<float>(trained.inputs) + padded<float>(full.outputs)) +
       (source.dataset.is_random() ? table_bytes : 0) +
-      (narrowed ? 2 * table_bytes + 8 * (32 * real(full.inputs) + 2 * rows * real(full.hidden))
-                : 0);
-  const double passes = 4 * std::min(rows, real(block_rows)) *
-                        real(full.hidden * (full.hidden_layers + 1) + 2 * full.outputs);
+      (narrowed ? 2 * table_bytes + 8 * (32 * real(full.inputs) + 2 * rows * config.hidden) : 0);
+  const double passes =
+      4 * std::min(rows, real(block_rows)) *
+      real(static_cast<size_t>(config.hidden * (config.layers + 1)) + 2 * full.outputs);
   const double net =
-      (full.hidden_layers > 1 ? 3 : 2) * real(trained.weight_count()) + cost.values + passes;
+      (full.hidden_layers() > 1 ? 3 : 2) * real(trained.weight_count()) + cost.values + passes;
 
   const Trace trace = job.keep.trace;
   const double points = trace == Trace::none     ? 0
@@ -67,7 +61,7 @@ Estimate estimate(const Config& config, const Job& job) {
           .least_file_bytes = certain_bytes + (fixed_length ? curve_bytes : 0),
           .file_bytes = certain_bytes + curve_bytes,
           .fixed_length = fixed_length,
-          .shares_by_seed = reduced || source.dataset.is_random()};
+          .shares_by_seed = reduced || source.dataset.is_random() || config.label_noise > 0};
 }
 
 }  // namespace mlpsweep

@@ -41,9 +41,8 @@ std::vector<Axis> read_axes(const Settings& settings, bool random_data, InputErr
     errors.attempt([&] {
       axes.push_back(
           setting.name == "hidden"
-              ? axis_of(
-                    values_of<Widths>(setting, settings, as_paper),
-                    [](Config& config, const Widths& widths) { config.hidden = widths.front(); })
+              ? axis_of(values_of<Widths>(setting, settings, as_paper),
+                        [](Config& config, const Widths& widths) { config.set_widths(widths); })
               : axis_of(values_of<T>(setting, settings, as_paper),
                         [member](Config& config, const T& value) { config.*member = value; }));
     });

@@ -134,8 +134,7 @@ std::vector<Config> section_grid(const SectionPlan& plan, const Job& job, std::i
   try {
     std::vector<Config> grid = make_grid(plan.section->settings, job, dataset);
     // A table that is too small for a config should say so now, and not once for each unit.
-    split_rows(job.source_of(grid.front()).table, SplitPlan::parse(grid.front().split),
-               {.stratify = grid.front().stratify});
+    check_rows(grid, job.source_of(grid.front()), plan.repeats.splits);
     return grid;
   } catch (const InputError& error) {
     if (plan.section->name.empty()) throw;

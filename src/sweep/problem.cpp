@@ -1,19 +1,81 @@
 #include "mlpsweep/sweep/problem.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
+#include <map>
 
 #include "mlpsweep/base/digest.hpp"
-#include "mlpsweep/encode/split.hpp"
+#include "mlpsweep/base/text.hpp"
+#include "scores.hpp"
 
 namespace mlpsweep {
 namespace {
 
+SplitChoice split_choice(const RowRecipe& recipe, int shuffle, int fold) {
+  return {.shuffle = std::max(0, shuffle),
+          .fold = std::max(0, fold),
+          .stratify = recipe.stratify,
+          .validates = recipe.stop_on != StopOn::halves};
+}
+
+void require_train_rows(const Table& table, const RowRecipe& recipe, size_t available) {
+  if (recipe.train_rows.value_or(0) <= available) return;
+  throw InputError(fmt::format("{}: train-rows = {}, but split = {} leaves only {} to train on",
+                               table.path, recipe.train_rows.value_or(0), recipe.split.text(),
+                               counted(static_cast<long long>(available), "row")));
+}
+
+void choose_rows(const RowRecipe& recipe, const Unit& unit, PreparedRows& prepared) {
+  const Table& table = prepared.table;
+  const SplitChoice choice = split_choice(recipe, unit.split, unit.fold);
+  Parts parts = split_rows(table, recipe.split, choice);
+  require_train_rows(table, recipe, parts.train.size());
+  if (recipe.train_rows && recipe.split.is_shuffled()) {
+    parts.train = draw_rows(table, parts.train, *recipe.train_rows, choice);
+  } else if (recipe.train_rows) {
+    parts.train.resize(*recipe.train_rows);
+  }
+  prepared.train = parts.train.size();
+  prepared.validation = parts.validation.size();
+  prepared.test = parts.test.size();
+
+  std::array<RowNumbers, 2> halves{std::move(parts.test)};
+  if (recipe.stop_on == StopOn::halves) halves = halve_rows(table, halves[0], choice);
+  prepared.second_half = halves[1].size();
+  prepared.order.reserve(prepared.train + prepared.validation + prepared.test);
+  for (const RowNumbers* part : {&parts.train, &parts.validation, &halves[0], &halves[1]})
+    prepared.order.insert(prepared.order.end(), part->begin(), part->end());
+
+  if (recipe.label_noise == 0) return;
+  prepared.donors = prepared.order;
+  std::ranges::copy(redraw_targets(table, parts.train, recipe.label_noise, choice,
+                                   static_cast<std::uint64_t>(unit.seed)),
+                    prepared.donors.begin());
+}
+
+const RowNumbers& target_rows(const PreparedRows& prepared) {
+  return prepared.donors.empty() ? prepared.order : prepared.donors;
+}
+
 template <class T>
-Matrix<T> encoded(const Problem& problem, std::span<const Feature> features,
+Matrix<T> encoded(const Table& table, const RowNumbers& rows, std::span<const Feature> features,
                   size_t spare_columns = 0) {
-  Matrix<T> result(problem.order.size(), features.size() + spare_columns);
-  encode(problem.table, problem.order, features, result.view().left(features.size()));
+  Matrix<T> result(rows.size(), features.size() + spare_columns);
+  encode(table, rows, features, result.view().left(features.size()));
   return result;
+}
+
+// A clamp is for a net's outputs. The targets that they are compared with stay as they are.
+template <class T>
+Matrix<T> encoded_targets(const PreparedRows& prepared) {
+  std::vector<Feature> targets = prepared.encoding.outputs;
+  for (Feature& target : targets) {
+    target.low = -HUGE_VAL;
+    target.high = HUGE_VAL;
+  }
+  return encoded<T>(prepared.table, target_rows(prepared), targets);
 }
 
 template <class T>
@@ -24,25 +86,25 @@ Matrix<T> converted(View<const double> values) {
 }
 
 template <class T>
-Matrix<T> training_inputs(const Config& config, Problem& problem) {
-  problem.inputs = problem.encoding.inputs.size();
-  if (config.project && problem.train < problem.inputs) {
-    const Matrix<double> wide = problem.full_inputs();
-    const Matrix<double> narrow =
-        problem.axes.emplace(wide.view().top(problem.train)).coordinates(wide.view());
-    problem.inputs = narrow.columns();
-    return converted<T>(narrow.view());
+Matrix<T> training_inputs(const RowRecipe& recipe, PreparedRows& prepared) {
+  prepared.inputs = prepared.encoding.inputs.size();
+  if (!recipe.narrows(prepared.train, prepared.inputs))
+    return encoded<T>(prepared.table, prepared.order, prepared.encoding.inputs);
+  if (recipe.narrowing == Narrowing::row_span) {
+    return converted<T>(
+        prepared.span.emplace(prepared.full_inputs(1), prepared.train).coordinates());
   }
-  if (is_reducible(config) && RowSpan::is_worthwhile(problem.train, problem.inputs)) {
-    return converted<T>(problem.span.emplace(problem.full_inputs(1), problem.train).coordinates());
-  }
-  return encoded<T>(problem, problem.encoding.inputs);
+  const Matrix<double> wide = prepared.full_inputs();
+  const Matrix<double> narrow =
+      prepared.axes.emplace(wide.view().top(prepared.train)).coordinates(wide.view());
+  prepared.inputs = narrow.columns();
+  return converted<T>(narrow.view());
 }
 
 template <class T>
-Buffer<T> row_weights(const Problem& problem, View<const T> targets) {
-  const std::vector<double> by_class =
-      balanced_class_weights(problem.table, std::span(problem.order).first(problem.train));
+Buffer<T> row_weights(const PreparedRows& prepared, View<const T> targets) {
+  const std::vector<double> by_class = balanced_class_weights(
+      prepared.table, std::span(target_rows(prepared)).first(prepared.train));
   Buffer<T> weights(targets.rows + padded<T>(1));
   for (size_t row = 0; row < targets.rows; ++row) {
     weights[row] = static_cast<T>(by_class[place_of_largest(targets.row(row))]);
@@ -50,85 +112,121 @@ Buffer<T> row_weights(const Problem& problem, View<const T> targets) {
   return weights;
 }
 
-// The best constant outputs are the targets' means, for either loss. Weights average 1.
+// The best constant outputs are the targets' means, for either loss. Weights average 1, and errors
+// are never weighted.
 template <class T>
-void score_constant_outputs(const Problem::Values<T>& values, Problem& problem) {
+Baseline find_baseline(const PreparedRows::Values<T>& values, const PreparedRows& prepared) {
   const size_t outputs = values.targets.columns();
+  const auto count = static_cast<double>(prepared.train);
   std::vector<double> means(outputs);
   std::vector<double> squares(outputs);
-  for (size_t row = 0; row < problem.train; ++row) {
-    const double share =
-        (values.weights.empty() ? 1 : values.weights[row]) / static_cast<double>(problem.train);
+  std::vector<double> sums(outputs);
+  for (size_t row = 0; row < prepared.train; ++row) {
+    const double share = (values.weights.empty() ? 1 : values.weights[row]) / count;
     for (size_t k = 0; k < outputs; ++k) {
       means[k] += share * values.targets[row][k];
       squares[k] += share * values.targets[row][k] * values.targets[row][k];
+      sums[k] += values.targets[row][k];
     }
   }
+  Baseline baseline;
+  Matrix<T> guesses(outputs, std::min(block_rows, values.targets.rows()));
   for (size_t k = 0; k < outputs; ++k) {
-    problem.constant_squared_error += (squares[k] - means[k] * means[k]) / 2;
-    if (means[k] > 0) problem.constant_cross_entropy -= means[k] * std::log(means[k]);
+    baseline.squared_error += (squares[k] - means[k] * means[k]) / 2;
+    if (means[k] > 0) baseline.cross_entropy -= means[k] * std::log(means[k]);
+    std::ranges::fill(guesses.view().row(k), static_cast<T>(sums[k] / count));
   }
+  const size_t watched = prepared.second_half > 0 ? prepared.test : prepared.validation;
+  const Rows<T> all{values.inputs.view(), values.targets.view()};
+  ErrorTally error(prepared.table.task, prepared.encoding);
+  (watched > 0 ? all.slice(prepared.train, watched) : all.slice(0, prepared.train))
+      .for_each_block(
+          [&](const Rows<T>& block, size_t) { error.add<T>(guesses.view(), block.targets); });
+  baseline.error = error.value();
+  return baseline;
 }
 
 template <class T>
-void fill_values(const Config& config, Problem& problem) {
-  Problem::Values<T> values{training_inputs<T>(config, problem),
-                            encoded<T>(problem, problem.encoding.outputs)};
-  if (config.class_weights == ClassWeights::balanced)
-    values.weights = row_weights<T>(problem, values.targets.view());
-  score_constant_outputs(values, problem);
-  problem.values = std::move(values);
+void fill_values(const RowRecipe& recipe, PreparedRows& prepared) {
+  PreparedRows::Values<T> values{training_inputs<T>(recipe, prepared),
+                                 encoded_targets<T>(prepared)};
+  if (recipe.class_weights == ClassWeights::balanced)
+    values.weights = row_weights<T>(prepared, values.targets.view());
+  prepared.baseline = find_baseline(values, prepared);
+  prepared.values = std::move(values);
 }
 
 }  // namespace
 
-Matrix<double> Problem::full_inputs(size_t spare_columns) const {
-  Matrix<double> wide = encoded<double>(*this, encoding.inputs, spare_columns);
+Matrix<double> PreparedRows::full_inputs(size_t spare_columns) const {
+  Matrix<double> wide = encoded<double>(table, order, encoding.inputs, spare_columns);
   return axes ? axes->coordinates(wide.view()) : std::move(wide);
 }
 
-bool is_reducible(const Config& config) {
-  return config.reduce && !config.project && config.layers > 0 && config.decay == 0 &&
-         !find_trainer(config.trainer).normalises_steps;
+Matrix<double> PreparedRows::full_targets() const { return encoded_targets<double>(*this); }
+
+size_t PreparedRows::bytes() const {
+  const size_t wide_row = axes || span ? encoding.inputs.size() * sizeof(double) : 0;
+  const size_t row = std::visit(
+      []<class T>(const Values<T>& held) {
+        return (held.inputs.stride() + held.targets.stride()) * sizeof(T);
+      },
+      values);
+  return order.size() * (row + wide_row + sizeof(std::uint32_t));
 }
 
 std::uint64_t problem_key(const Config& config, const Source& source, const Unit& unit) {
-  const std::array<std::int32_t, 9> parts{unit.split,
-                                          unit.fold,
-                                          source.dataset.is_random() ? unit.seed : 0,
-                                          config.stratify,
-                                          static_cast<int>(config.class_weights),
-                                          static_cast<int>(config.scale),
-                                          static_cast<int>(config.precision),
-                                          config.project,
-                                          is_reducible(config)};
-  return digest(std::as_bytes(std::span(parts)), digest(config.split, source.table.digest));
+  const RowRecipe recipe = row_recipe_of(config);
+  const bool depends_on_seed = source.dataset.is_random() || recipe.label_noise > 0;
+  const auto key = [&](auto... parts) {
+    const std::array words{static_cast<std::uint64_t>(parts)...};
+    return digest(std::as_bytes(std::span(words)), digest(config.split, source.table.digest));
+  };
+  return key(unit.split, unit.fold, depends_on_seed ? unit.seed : 0, recipe.stratify,
+             recipe.stop_on, recipe.train_rows.value_or(0),
+             std::bit_cast<std::uint64_t>(recipe.label_noise), recipe.class_weights,
+             recipe.encoding.scale, recipe.encoding.mark_gaps, recipe.encoding.clamp,
+             recipe.encoding.keep_columns, recipe.narrowing, recipe.precision);
 }
 
-Problem prepare(const Config& config, const Source& source, const Unit& unit) {
-  Problem problem{.table =
-                      source.dataset.is_random()
-                          ? random_patterns(source.table, static_cast<std::uint64_t>(unit.seed))
-                          : source.table};
-  Parts parts = split_rows(problem.table, SplitPlan::parse(config.split),
-                           {.shuffle = std::max(0, unit.split),
-                            .fold = std::max(0, unit.fold),
-                            .stratify = config.stratify});
-  problem.encoding = fit_encoding(problem.table, parts.train, {config.scale});
-  if (problem.encoding.inputs.empty())
+PreparedRows prepare(const RowRecipe& recipe, const Source& source, const Unit& unit) {
+  PreparedRows prepared{
+      .table = source.dataset.is_random()
+                   ? random_patterns(source.table, static_cast<std::uint64_t>(unit.seed))
+                   : source.table};
+  choose_rows(recipe, unit, prepared);
+  prepared.encoding = fit_encoding(prepared.table, std::span(prepared.order).first(prepared.train),
+                                   recipe.encoding);
+  if (prepared.encoding.inputs.empty())
     throw std::runtime_error("every input is constant in the training rows");
-  problem.train = parts.train.size();
-  problem.validation = parts.validation.size();
-  problem.test = parts.test.size();
-  problem.order = std::move(parts.train);
-  problem.order.insert(problem.order.end(), parts.validation.begin(), parts.validation.end());
-  problem.order.insert(problem.order.end(), parts.test.begin(), parts.test.end());
-  if (config.precision == Precision::float32) {
-    fill_values<float>(config, problem);
+  if (recipe.precision == Precision::float32) {
+    fill_values<float>(recipe, prepared);
   } else {
-    fill_values<double>(config, problem);
+    fill_values<double>(recipe, prepared);
   }
-  return problem;
+  return prepared;
+}
+
+void check_rows(std::span<const Config> configs, const Source& source, int splits) {
+  // For each way to split, the config that asks for the most rows.
+  std::map<std::tuple<std::string_view, bool, StopOn>, const Config*> greediest;
+  for (const Config& config : configs) {
+    const Config*& known = greediest[{config.split, config.stratify, config.stop_on}];
+    if (known == nullptr || config.train_rows > known->train_rows) known = &config;
+  }
+  for (const auto& [way, config] : greediest) {
+    const RowRecipe recipe = row_recipe_of(*config);
+    const bool tries_all = recipe.train_rows.has_value();
+    const int shuffles = tries_all && recipe.split.is_shuffled() ? splits : 1;
+    const int folds = tries_all ? std::max(1, recipe.split.folds) : 1;
+    for (int shuffle = 0; shuffle < shuffles; ++shuffle) {
+      for (int fold = 0; fold < folds; ++fold) {
+        const Parts parts =
+            split_rows(source.table, recipe.split, split_choice(recipe, shuffle, fold));
+        require_train_rows(source.table, recipe, parts.train.size());
+      }
+    }
+  }
 }
 
 }  // namespace mlpsweep

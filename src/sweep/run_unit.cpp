@@ -1,166 +1,205 @@
 #include "mlpsweep/sweep/run_unit.hpp"
 
+#include <numeric>
+
 #include "details.hpp"
+#include "learner.hpp"
 #include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/kernels/cpu.hpp"
-#include "mlpsweep/train/train.hpp"
+#include "mlpsweep/train/saturation.hpp"
 #include "scores.hpp"
 
 namespace mlpsweep {
 namespace {
 
-Architecture with_inputs(Architecture architecture, size_t inputs, bool first_biases) {
-  architecture.inputs = inputs;
-  architecture.first_biases = first_biases;
-  return architecture;
-}
-
-// One net on one problem, from its initial weights on.
+// The loss and the error over one set of rows or several, with the net as it stands for each.
 template <class T>
-class Fit {
+class Scorer {
  public:
-  Fit(const Config& config, Problem& problem, const Problem::Values<T>& values, const Unit& unit,
-      const std::stop_token& interrupt)
-      : config_(config),
-        problem_(problem),
-        interrupt_(interrupt),
-        seed_(static_cast<std::uint64_t>(unit.seed)),
-        net_(with_inputs(config.architecture(), values.inputs.columns(), !problem.span)),
-        initializer_(with_inputs(net_.architecture, problem.inputs, true),
-                     config.init_options(seed_)),
-        evaluator_(net_, problem.order.size(), interrupt),
-        all_rows_{values.inputs.view(), values.targets.view(),
-                  values.weights.empty() ? nullptr : values.weights.data()} {
-    if (problem.span) offsets_ = problem.span->start(initializer_, net_);
-    initializer_.start(net_, problem.span ? 1 : 0);
-  }
+  Scorer(Evaluator<T>& evaluator, const PreparedRows& prepared)
+      : evaluator_(evaluator), error_(prepared.table.task, prepared.encoding) {}
 
-  Rows<T> training_rows() const { return all_rows_.slice(0, problem_.train); }
-  Rows<T> validation_rows() const { return held_out(0, problem_.validation); }
-
-  // Early stopping watches the loss of `watched`.
-  TrainingSummary run(const Rows<T>& watched, Trace trace) {
-    const TrainerOptions options = config_.trainer_options(seed_);
-    return train<T>(find_trainer(config_.trainer), {net_, training_rows(), options, interrupt_},
-                    {.evaluator = evaluator_,
-                     .validation = watched,
-                     .stop = {config_.epochs, config_.patience, config_.tolerance},
-                     .trace = trace});
-  }
-
-  void score(bool keep_test_outputs, Result& result) {
-    Run& run = result.run;
-    SaturationTally<T> saturation(net_.architecture);
-    std::tie(run.train_loss, run.train_error) = score(
-        training_rows(),
-        [&](const Pass<T>& pass, const Rows<T>& block) { saturation.add(pass, block.targets); });
-    std::tie(run.validation_loss, run.validation_error) =
-        score(validation_rows(), [](const Pass<T>&, const Rows<T>&) {});
-    std::tie(run.test_loss, run.test_error) = score(
-        held_out(problem_.validation, problem_.test), [&](const Pass<T>& pass, const Rows<T>&) {
-          if (keep_test_outputs)
-            append_outputs(pass.outputs(), problem_.encoding, result.test_outputs);
-        });
-    run.baseline_loss = net_.architecture.output == Activation::softmax
-                            ? problem_.constant_cross_entropy
-                            : problem_.constant_squared_error;
-    if (std::isfinite(run.train_loss)) {
-      run.saturation = saturation.hidden();
-      run.stuck_outputs = saturation.stuck_outputs();
-      run.max_output_weight =
-          kernels<T>().largest(net_.layers.back().weights(net_.parameters.data()));
-    } else {
-      run.stop = Stop::diverged;
-    }
-  }
-
-  // The layers as they are trained, which may be in the span of the rows.
-  std::vector<PlainLayer> layers() const { return plain_layers(net_); }
-
-  std::vector<PlainLayer> unreduced(const std::vector<PlainLayer>& initial,
-                                    std::vector<PlainLayer> layers) const {
-    if (problem_.span)
-      layers.front() = problem_.span->expand(initializer_, initial.front(), layers.front());
-    return layers;
-  }
-
- private:
-  Rows<T> held_out(size_t first, size_t count) const {
-    Rows<T> rows = all_rows_.slice(problem_.train + first, count);
-    if (problem_.span) rows.offsets = offsets_.view().slice(first, count);
-    return rows;
-  }
-
-  // The loss and the error.
   template <class Visit>
-  std::pair<double, double> score(const Rows<T>& rows, Visit visit) {
-    ErrorTally error(problem_.table.task, problem_.encoding);
-    const double loss = evaluator_.loss(rows, [&](const Pass<T>& pass, const Rows<T>& block) {
-      error.add(pass.outputs(), block.targets);
+  Scorer& add(const Rows<T>& rows, Visit visit) {
+    loss_ += evaluator_.total_loss(rows, [&](const Pass<T>& pass, const Rows<T>& block) {
+      error_.add(pass.outputs(), block.targets);
       visit(pass, block);
     });
-    return {loss, error.value()};
+    rows_ += static_cast<double>(rows.count());
+    return *this;
+  }
+  Scorer& add(const Rows<T>& rows) {
+    return add(rows, [](const Pass<T>&, const Rows<T>&) {});
   }
 
-  const FlushDenormals flush_;
-  const Config& config_;
-  const Problem& problem_;
-  const std::stop_token& interrupt_;
-  std::uint64_t seed_;
-  Net<T> net_;
-  Initializer initializer_;
-  Evaluator<T> evaluator_;
-  Rows<T> all_rows_;
-  Matrix<T> offsets_;
+  LossAndError result() const { return {rows_ == 0 ? NAN : loss_ / rows_, error_.value()}; }
+
+ private:
+  Evaluator<T>& evaluator_;
+  ErrorTally error_;
+  double loss_ = 0;
+  double rows_ = 0;
 };
+
+template <class T>
+void score_training(Learner<T>& learner, const PreparedRows& prepared, Run& run) {
+  const Net<T>& net = learner.net;
+  SaturationTally<T> saturation(net.architecture);
+  const auto tally = [&](const Pass<T>& pass, const Rows<T>& block) {
+    saturation.add(pass, block.targets);
+  };
+  const LossAndError train =
+      Scorer(learner.evaluator, prepared).add(learner.training_rows(), tally).result();
+  const LossAndError validation =
+      Scorer(learner.evaluator, prepared).add(learner.validation_rows()).result();
+  run.train_loss = train.loss;
+  run.train_error = train.error;
+  run.validation_loss = validation.loss;
+  run.validation_error = validation.error;
+  run.baseline_loss = net.architecture.output == Activation::softmax
+                          ? prepared.baseline.cross_entropy
+                          : prepared.baseline.squared_error;
+  run.baseline_error = prepared.baseline.error;
+  if (std::isfinite(run.train_loss)) {
+    run.saturation = saturation.of_worst_hidden_layer();
+    run.stuck_outputs = saturation.stuck_outputs();
+    run.max_output_weight = kernels<T>().largest(net.layers.back().weights(net.parameters.data()));
+  } else {
+    run.stop = Stop::diverged;
+  }
+}
+
+// Puts the outputs for two halves of the test rows back in the table's order.
+std::vector<double> in_table_order(const std::vector<double>& outputs,
+                                   const PreparedRows& prepared) {
+  const auto rows = std::span(prepared.order).last(prepared.test);
+  std::vector<size_t> places(rows.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::inplace_merge(places, places.end() - std::ptrdiff_t(prepared.second_half), {},
+                             [&](size_t place) { return rows[place]; });
+  const size_t width = prepared.encoding.outputs.size();
+  std::vector<double> result;
+  result.reserve(outputs.size());
+  for (const size_t place : places)
+    std::copy_n(&outputs[place * width], width, std::back_inserter(result));
+  return result;
+}
+
+// The net holds the first half's choice of weights, which scores the second half. `second_choice`
+// scores the first half, unless it is empty because there is only one choice.
+template <class T>
+void score_test(Learner<T>& learner, const PreparedRows& prepared, Buffer<T>& second_choice,
+                const Keep& keep, Result& result) {
+  Scorer scorer(learner.evaluator, prepared);
+  const auto keep_outputs = [&](const Pass<T>& pass, const Rows<T>& block) {
+    for (size_t row = 0; keep.test_outputs && row < block.count(); ++row) {
+      for (size_t k = 0; const Feature& target : prepared.encoding.outputs)
+        result.test_outputs.push_back(decoded(pass.outputs()[k++][row], target));
+    }
+  };
+  const auto score = [&](const Rows<T>& rows, double share) {
+    scorer.add(rows, keep_outputs);
+    if (keep.nets != KeepNets::none) result.members.push_back(learner.member(share));
+  };
+  if (second_choice.empty()) {
+    score(learner.test_rows(), 1);
+  } else {
+    learner.net.parameters.swap(second_choice);
+    score(learner.test_halves()[0], 0.5);
+    learner.net.parameters.swap(second_choice);
+    score(learner.test_halves()[1], 0.5);
+  }
+  result.run.test_loss = scorer.result().loss;
+  result.run.test_error = scorer.result().error;
+  if (keep.test_outputs && prepared.second_half > 0)
+    result.test_outputs = in_table_order(result.test_outputs, prepared);
+}
+
+template <class T>
+Snapshot snapshot(const Learner<T>& learner) {
+  return {learner.unreduced(plain_layers(learner.net)), plain_embedding(learner.net),
+          plain_gates(learner.net)};
+}
+
+template <class T>
+Result run_in_precision(const Recipe& recipe, PreparedRows& prepared, const Keep& keep,
+                        const std::stop_token& interrupt) {
+  const FlushDenormals flush;
+  const bool is_detailed = keep.trace == Trace::full;
+  Learner<T> learner(recipe, prepared, interrupt);
+  if (is_detailed || keep.nets != KeepNets::none) learner.remember_start();
+  Snapshot initial = is_detailed ? snapshot(learner) : Snapshot{};
+
+  const auto test = [&learner, &prepared] {
+    return Scorer(learner.evaluator, prepared).add(learner.test_rows()).result();
+  };
+  TrainingSummary<T> summary =
+      train<T>(recipe.trainer, {learner.net, learner.training_rows(), recipe.training, interrupt},
+               {.evaluator = learner.evaluator,
+                .validation = learner.validation_rows(),
+                .stop = recipe.stop,
+                .trace = keep.trace,
+                .halves = learner.test_halves(),
+                .score_test = test});
+
+  Result result{.run = {.stop = summary.stop,
+                        .trace = keep.trace,
+                        .epochs = summary.epochs,
+                        .best_epoch = summary.best_epoch,
+                        .max_hidden_delta = summary.max_hidden_delta,
+                        .max_output_delta = summary.max_output_delta,
+                        .oscillation = summary.oscillation,
+                        .effective_weights = summary.effective_weights},
+                .curve = std::move(summary.traces.curve)};
+  score_training(learner, prepared, result.run);
+  score_test(learner, prepared, summary.second_choice, keep, result);
+  if (is_detailed) {
+    result.details =
+        detail_arrays(prepared, std::move(initial), snapshot(learner), std::move(summary.traces));
+  }
+  return result;
+}
 
 }  // namespace
 
-Result run_unit(const Config& config, Problem& problem, const Unit& unit, const Keep& keep,
+Result run_unit(const Recipe& recipe, PreparedRows& prepared, const Keep& keep,
                 const std::stop_token& interrupt) {
-  return std::visit(
-      [&]<class T>(const Problem::Values<T>& values) {
-        Fit<T> fit(config, problem, values, unit, interrupt);
-        const std::vector<PlainLayer> initial =
-            keep.trace == Trace::full ? fit.layers() : std::vector<PlainLayer>{};
-        TrainingSummary summary = fit.run(fit.validation_rows(), keep.trace);
-        Result result{.run = {.stop = summary.stop,
-                              .trace = keep.trace,
-                              .epochs = summary.epochs,
-                              .best_epoch = summary.best_epoch,
-                              .max_hidden_delta = summary.max_hidden_delta,
-                              .max_output_delta = summary.max_output_delta,
-                              .oscillation = summary.oscillation},
-                      .curve = std::move(summary.traces.curve)};
-        fit.score(keep.test_outputs, result);
-        if (keep.trace == Trace::full) {
-          result.details =
-              detail_arrays(problem, fit.unreduced(initial, initial),
-                            fit.unreduced(initial, fit.layers()), std::move(summary.traces));
-        }
-        return result;
-      },
-      problem.values);
+  return recipe.rows.precision == Precision::float32
+             ? run_in_precision<float>(recipe, prepared, keep, interrupt)
+             : run_in_precision<double>(recipe, prepared, keep, interrupt);
 }
 
 Model refit(Config config, const Source& source, std::int32_t epochs,
             const std::stop_token& interrupt) {
   config.split = "none";
-  config.epochs = config.patience = epochs;
-  const Unit unit;
-  Problem problem = prepare(config, source, unit);
-  Model model{problem.table, problem.encoding, config.activation, config.architecture().output};
+  config.epochs = epochs;
+  const Recipe recipe = recipe_of(config);
+  PreparedRows prepared = prepare(recipe.rows, source, {});
+  Member member = run_unit(recipe, prepared, {.nets = KeepNets::always}, interrupt).members.front();
+  Model model{prepared.table, member.encoding, member.net.activation, member.net.output,
+              member.net.layers};
   model.schema.values.reset();
-  model.layers = std::visit(
-      [&]<class T>(const Problem::Values<T>& values) {
-        Fit<T> fit(config, problem, values, unit, interrupt);
-        const std::vector<PlainLayer> initial = fit.layers();
-        fit.run(fit.training_rows(), Trace::none);
-        return fit.unreduced(initial, fit.layers());
-      },
-      problem.values);
-  if (problem.axes) model.layers.front() = problem.axes->expand(model.layers.front());
   return model;
+}
+
+PreparedRows& Workbench::rows_for(std::uint64_t key, const RowRecipe& recipe, const Source& source,
+                                  const Unit& unit) {
+  const auto found = std::ranges::find(held_, key, &Held::key);
+  if (found != held_.end()) {
+    held_.splice(held_.begin(), held_, found);
+    return found->rows;
+  }
+  // Room is made first, so that two large sets are never held at once. Random patterns serve one
+  // seed, and a worker seldom returns to it.
+  const size_t most = source.dataset.is_random() ? 0 : most_spare_sets;
+  auto end = held_.begin();
+  for (size_t count = 0, bytes = 0; end != held_.end(); ++end) {
+    bytes += end->rows.bytes();
+    if (++count > most || bytes > most_spare_bytes) break;
+  }
+  held_.erase(end, held_.end());
+  held_.push_front({key, prepare(recipe, source, unit)});
+  return held_.front().rows;
 }
 
 std::optional<Result> Workbench::run(const Job& job, const Unit& unit,
@@ -170,12 +209,9 @@ std::optional<Result> Workbench::run(const Job& job, const Unit& unit,
   const Source& source = job.source_of(config);
   Result result;
   try {
-    if (const std::uint64_t key = problem_key(config, source, unit); !problem_ || key != key_) {
-      problem_.reset();  // First, so that two are never held.
-      problem_ = prepare(config, source, unit);
-      key_ = key;
-    }
-    result = run_unit(config, *problem_, unit, job.keep, interrupt);
+    const Recipe recipe = recipe_of(config, static_cast<std::uint64_t>(unit.seed));
+    PreparedRows& rows = rows_for(problem_key(config, source, unit), recipe.rows, source, unit);
+    result = run_unit(recipe, rows, job.keep, interrupt);
   } catch (const Interrupted&) {
     return std::nullopt;
   } catch (const std::bad_alloc&) {

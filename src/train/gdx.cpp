@@ -25,15 +25,15 @@ class Gdx final : public Trainer<T> {
     steer(0, 1);
   }
 
-  EpochReport run_epoch() override {
+  EpochReport<T> run_epoch() override {
     if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < gdx_least_gradient)
       return {.refusal = Stop::gradient};
     steer(momentum, 1 - momentum);
     kernels_.combine(1, weights_.data(), 1, step_.data(), trial_);
     const auto tried =
         objective_.differentiate(trial_.data(), trial_gradient_.data(), no_more_work);
-    moved_ = std::isfinite(tried.f) && tried.f <= largest_rise * value_.f;
-    if (moved_) {
+    const bool moved = std::isfinite(tried.f) && tried.f <= largest_rise * value_.f;
+    if (moved) {
       if (tried.f < value_.f) rate_ *= rate_growth;
       value_ = tried;
       weights_.swap(trial_);
@@ -42,12 +42,7 @@ class Gdx final : public Trainer<T> {
       rate_ *= rate_cut;
       steer(0, 1);
     }
-    return {value_.totals};
-  }
-
-  void net_changes(std::span<double> changes) override {
-    if (moved_) return objective_.pass().net_changes(step_.data(), changes);
-    std::ranges::fill(changes, 0);
+    return {.totals = value_.totals, .step = {.change = moved ? step_.data() : nullptr}};
   }
 
  private:
@@ -66,7 +61,6 @@ class Gdx final : public Trainer<T> {
   Buffer<T> step_;
   typename Objective<T>::Value value_;
   double rate_ = first_rate;
-  bool moved_ = false;
 };
 
 Cost gdx_cost(const Architecture& architecture, size_t rows, const TrainerOptions&) {
@@ -77,6 +71,8 @@ Cost gdx_cost(const Architecture& architecture, size_t rows, const TrainerOption
 }  // namespace
 
 extern constinit const TrainerKind gdx_trainer{.name = "gdx",
+                                               .softmax = Softmax::allowed,
+                                               .stays_in_span = true,
                                                .cost = gdx_cost,
                                                .make_float = make_trainer<Gdx, float>,
                                                .make_double = make_trainer<Gdx, double>};

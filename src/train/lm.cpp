@@ -20,12 +20,12 @@ class LevenbergMarquardt final : public Trainer<T> {
         trial_step_(weights_.size()),
         trial_(weights_.size()) {}
 
-  EpochReport run_epoch() override {
+  EpochReport<T> run_epoch() override {
     equations_.begin();
     auto [f, totals] = objective_.differentiate(
         weights_.data(), gradient_.data(),
         [&](const Rows<T>& rows, size_t first) { equations_.add(objective_.pass(), rows, first); });
-    if (!std::isfinite(f)) return {totals};
+    if (!std::isfinite(f)) return {.totals = totals, .step = {.change = step_.data()}};
     if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < lm_least_gradient)
       return {.refusal = Stop::gradient};
     equations_.finish(gradient_.data());
@@ -39,15 +39,9 @@ class LevenbergMarquardt final : public Trainer<T> {
       weights_.swap(trial_);
       step_.swap(trial_step_);
       totals.loss = tried.totals.loss;
-      return {totals};
+      return {.totals = totals, .step = {.change = step_.data()}};
     }
-    // So that net_changes() sees the last epoch's neurons, and not a rejected trial's.
-    objective_.evaluate(weights_.data(), no_more_work);
     return {.refusal = Stop::damping_limit};
-  }
-
-  void net_changes(std::span<double> changes) override {
-    objective_.pass().net_changes(step_.data(), changes);
   }
 
  private:
@@ -69,7 +63,8 @@ Cost lm_cost(const Architecture& architecture, size_t rows, const TrainerOptions
 
 extern constinit const TrainerKind lm_trainer{
     .name = "lm",
-    .needs_squared_error = true,
+    .softmax = Softmax::refused,
+    .stays_in_span = true,
     .cost = lm_cost,
     .make_float = make_trainer<LevenbergMarquardt, float>,
     .make_double = make_trainer<LevenbergMarquardt, double>};

@@ -2,96 +2,133 @@
 
 #include <cmath>
 
+#include "dropout.hpp"
 #include "mlpsweep/train/trainer.hpp"
 #include "presenter.hpp"
+#include "rate_schedule.hpp"
 
 namespace mlpsweep {
+
+// Times the rate of the first layer's weights.
+inline constexpr double gate_rate_factor = 3;
+inline constexpr double wave_rate_factor = 0.3;
+
+inline double steps_in_epoch(const TrainerOptions& options, size_t rows) {
+  return std::ceil(static_cast<double>(rows) / static_cast<double>(batch_rows(options, rows)));
+}
 
 // `state` is how many parameter-sized vectors the step rule keeps.
 inline Cost mini_batch_cost(const Architecture& architecture, size_t rows,
                             const TrainerOptions& options, double state) {
   const auto weights = static_cast<double>(architecture.weight_count());
-  const auto count = static_cast<double>(rows);
-  const double steps = std::ceil(count / static_cast<double>(batch_rows(options, rows)));
-  return {.operations = weights * (3 * count + 8 * state * steps), .values = weights * (1 + state)};
+  const double per_step = 8 * state * steps_in_epoch(options, rows);
+  return {.operations = weights * (3 * static_cast<double>(rows) + per_step),
+          .values = weights * (1 + state)};
 }
 
 // Takes one step for each batch, along the mean gradient. `Rule` turns a gradient into a step:
 //
-//   void begin_step(bool is_last);                      // Of its epoch.
-//   void apply(const Descent<T>& run, size_t offset);  // For the parameters from `offset` on.
+//   void begin_step(bool is_last);                  // Of its epoch.
+//   void apply(Descent<T> stretch, size_t offset);  // For the parameters from `offset` on.
 //   const T* last_step(const T* gradient) const;
 template <class T, class Rule>
 class MiniBatch final : public Trainer<T> {
  public:
   explicit MiniBatch(const Training<T>& training)
-      : on_(training),
-        batch_(batch_rows(training.options, training.rows.count())),
+      : net_(training.net),
+        options_(training.options),
+        interrupt_(training.interrupt),
+        rows_(training.rows.count()),
+        batch_(batch_rows(options_, rows_)),
         presenter_(training, std::min(batch_, block_rows)),
-        pass_(training.net, std::min(batch_, block_rows)),
-        gradient_(training.net.parameters.size()),
+        dropout_(training, std::min(batch_, block_rows)),
+        schedule_(options_.schedule, options_.epochs * steps_in_epoch(options_, rows_)),
+        pass_(net_, std::min(batch_, block_rows)),
+        gradient_(net_.parameters.size()),
         rule_(training),
-        runs_(runs_with_one_rate()) {}
+        stretches_(stretches_with_one_rate()) {}
 
-  EpochReport run_epoch() override {
+  EpochReport<T> run_epoch() override {
     PassTotals totals;
     presenter_.begin_epoch();
-    for (size_t first = 0; first < on_.rows.count(); first += batch_) {
-      totals += find_gradient(first, std::min(batch_, on_.rows.count() - first));
-      rule_.begin_step(first + batch_ >= on_.rows.count());
-      for (const Descent<T>& run : runs_)
-        rule_.apply(run, static_cast<size_t>(run.gradient - gradient_.data()));
+    for (size_t first = 0; first < rows_; first += batch_) {
+      totals += find_gradient(first, std::min(batch_, rows_ - first));
+      rule_.begin_step(first + batch_ >= rows_);
+      take_step(schedule_.next());
     }
-    return {totals};
-  }
-
-  void net_changes(std::span<double> changes) override {
-    pass_.net_changes(rule_.last_step(gradient_.data()), changes);
+    return {.totals = totals, .step = {rule_.last_step(gradient_.data()), &pass_}};
   }
 
  private:
   PassTotals find_gradient(size_t first, size_t count) {
-    const T* parameters = on_.net.parameters.data();
+    const T* parameters = net_.parameters.data();
     const T share = 1 / static_cast<T>(count);
     PassTotals totals;
     for (size_t done = 0; done < count; done += block_rows) {
-      check_interrupt(on_.interrupt);
-      PassTotals block = pass_.forward(
-          parameters, presenter_.take(first + done, std::min(block_rows, count - done)));
+      check_interrupt(interrupt_);
+      const size_t rows = std::min(block_rows, count - done);
+      PassTotals block =
+          pass_.forward(parameters, presenter_.take(first + done, rows), dropout_.draw(rows));
       block.max_hidden_delta = pass_.backward(parameters, [&](size_t layer) {
         pass_.add_gradient(layer, share, done == 0, gradient_.data());
       });
+      pass_.add_input_gradient(parameters, share, done == 0, gradient_.data());
       totals += block;
     }
     return totals;
   }
 
-  // Neighbours with the same rate and decay are joined: usually, the whole net.
-  std::vector<Descent<T>> runs_with_one_rate() {
-    std::vector<Descent<T>> runs;
-    const auto add = [&](size_t first, size_t end, double rate, double decay) {
-      const Descent<T> run{std::span(on_.net.parameters).subspan(first, end - first),
-                           gradient_.data() + first, static_cast<T>(rate), static_cast<T>(decay)};
-      if (runs.empty() || runs.back().rate != run.rate || runs.back().decay != run.decay)
-        return runs.push_back(run);
-      std::span<T>& joined = runs.back().weights;
-      joined = {joined.data(), joined.size() + run.weights.size()};
-    };
-    for (size_t l = 0; l < on_.net.layers.size(); ++l) {
-      const Layer& layer = on_.net.layers[l];
-      add(layer.weights_at, layer.biases_at, on_.options.rates[l].weights, on_.options.decay);
-      add(layer.biases_at, layer.end, on_.options.rates[l].biases, 0);
+  void take_step(double rate_factor) {
+    for (Descent<T> stretch : stretches_) {
+      stretch.rate *= static_cast<T>(rate_factor);
+      rule_.apply(stretch, static_cast<size_t>(stretch.gradient - gradient_.data()));
     }
-    return runs;
+    if (!net_.architecture.gated) return;
+    const double gate_rate = gate_rate_factor * options_.rates.front().weights * rate_factor;
+    kernels<T>().pull_to_zero(parameters(net_.gates_at, net_.waves_at),
+                              static_cast<T>(options_.gate_pull * gate_rate));
   }
 
-  Training<T> on_;
+  std::span<T> parameters(size_t first, size_t end) const {
+    return std::span(net_.parameters).subspan(first, end - first);
+  }
+
+  // Neighbours with the same rate and decay are joined: usually, the whole net.
+  std::vector<Descent<T>> stretches_with_one_rate() {
+    std::vector<Descent<T>> all;
+    const auto add = [&](size_t first, size_t end, double rate, double decay) {
+      if (first == end) return;
+      const Descent<T> next{parameters(first, end), gradient_.data() + first, static_cast<T>(rate),
+                            static_cast<T>(decay)};
+      if (all.empty() || all.back().rate != next.rate || all.back().decay != next.decay)
+        return all.push_back(next);
+      std::span<T>& joined = all.back().weights;
+      joined = {joined.data(), joined.size() + next.weights.size()};
+    };
+    for (size_t l = 0; l < net_.layers.size(); ++l) {
+      const Layer& layer = net_.layers[l];
+      const LayerRates& rates = options_.rates[l];
+      add(layer.weights_at, layer.biases_at, rates.weights, options_.decay * rates.decay_factor);
+      add(layer.biases_at, layer.end, rates.biases, 0);
+    }
+    const double first_rate = options_.rates.front().weights;
+    add(net_.gates_at, net_.waves_at, gate_rate_factor * first_rate, 0);
+    add(net_.waves_at, net_.parameters.size(), wave_rate_factor * first_rate, 0);
+    return all;
+  }
+
+  Net<T>& net_;
+  const TrainerOptions& options_;
+  const std::stop_token& interrupt_;
+  size_t rows_;
   size_t batch_;
   Presenter<T> presenter_;
+  Dropout<T> dropout_;
+  RateSchedule schedule_;
   Pass<T> pass_;
   Buffer<T> gradient_;
   Rule rule_;
-  std::vector<Descent<T>> runs_;
+  std::vector<Descent<T>> stretches_;
 };
 
 }  // namespace mlpsweep

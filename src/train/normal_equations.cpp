@@ -8,7 +8,7 @@ namespace {
 
 // The factored form's row: the hidden layer's weights, then one output's.
 size_t factor_count(const Architecture& net) {
-  return net.weight_count() - (net.outputs - 1) * (net.hidden + 1);
+  return net.weight_count() - (net.outputs - 1) * (net.hidden.front() + 1);
 }
 
 template <class T>
@@ -21,7 +21,8 @@ void clear(View<T> matrix) {
 template <class T>
 auto NormalEquations<T>::form_for(const Architecture& net, size_t rows, double decay) -> Form {
   if (decay == 0 && rows * net.outputs < net.weight_count()) return Form::dual;
-  return net.hidden_layers == 1 && net.output == Activation::linear ? Form::factored : Form::plain;
+  return net.hidden_layers() == 1 && net.output == Activation::linear ? Form::factored
+                                                                      : Form::plain;
 }
 
 template <class T>
@@ -64,7 +65,7 @@ NormalEquations<T>::NormalEquations(const Training<T>& training)
     const Architecture& net = on_.net.architecture;
     factor_gram_ = Matrix<T>(width, width + padded<T>(1));
     repeated_ = Matrix<T>(net.outputs, starts_[1]);
-    overlap_ = Matrix<T>(net.hidden, starts_[1]);
+    overlap_ = Matrix<T>(net.hidden.front(), starts_[1]);
     turned_ = Matrix<T>(starts_[1], net.outputs);
   }
   if (form_ == Form::dual) turned_ = Matrix<T>(width, residuals);

@@ -12,8 +12,8 @@ class Momentum {
         velocity_(training.net.parameters.size()) {}
 
   void begin_step(bool) {}
-  void apply(const Descent<T>& run, size_t offset) {
-    kernels_.momentum_step(run, momentum_, &velocity_[offset]);
+  void apply(const Descent<T>& stretch, size_t offset) {
+    kernels_.momentum_step(stretch, momentum_, &velocity_[offset]);
   }
   const T* last_step(const T*) const { return velocity_.data(); }
 
@@ -28,44 +28,49 @@ template <class T>
 class PerPattern final : public Trainer<T> {
  public:
   explicit PerPattern(const Training<T>& training)
-      : on_(training), presenter_(training, 0), pass_(training.net, 1) {}
+      : training_(training), presenter_(training, 0), pass_(training.net, 1) {}
 
-  EpochReport run_epoch() override {
+  EpochReport<T> run_epoch() override {
+    const Rows<T>& rows = training_.rows;
     PassTotals totals;
+    PassTotals last;
     presenter_.begin_epoch();
-    for (size_t row = 0; row < on_.rows.count(); ++row) {
-      check_interrupt(on_.interrupt);
-      const T* next =
-          row + 1 < on_.rows.count() ? on_.rows.inputs[presenter_.row_at(row + 1)] : nullptr;
+    for (size_t row = 0; row < rows.count(); ++row) {
+      check_interrupt(training_.interrupt);
+      const T* next = row + 1 < rows.count() ? rows.inputs[presenter_.row_at(row + 1)] : nullptr;
       presenter_.prefetch(row + 4);
-      totals += pass_.descend(on_.net.parameters.data(), on_.rows.slice(presenter_.row_at(row), 1),
-                              on_.options.rates, next);
+      reversed_ = !reversed_;
+      last = pass_.descend(training_.net.parameters.data(), rows.slice(presenter_.row_at(row), 1),
+                           training_.options.rates,
+                           {.next_inputs = next, .was_announced = row > 0, .reversed = reversed_});
+      totals += last;
     }
-    return {totals};
-  }
-
-  void net_changes(std::span<double> changes) override {
-    pass_.net_changes(on_.options.rates, changes);
+    return {.totals = totals, .step = {.batch = &pass_, .output_delta = last.max_output_delta}};
   }
 
  private:
-  Training<T> on_;
+  Training<T> training_;
   Presenter<T> presenter_;
   Pass<T> pass_;
+  bool reversed_ = false;
 };
 
-bool is_per_pattern(const TrainerOptions& options) {
-  return options.batch == 1 && options.momentum == 0 && options.decay == 0;
+bool is_per_pattern(const Architecture& architecture, const TrainerOptions& options) {
+  return options.batch == 1 && options.momentum == 0 && options.decay == 0 &&
+         options.schedule == Schedule::constant && options.dropout == 0 &&
+         !architecture.has_input_stage();
 }
 
 template <class T>
 std::unique_ptr<Trainer<T>> make(const Training<T>& training) {
-  if (is_per_pattern(training.options)) return std::make_unique<PerPattern<T>>(training);
+  if (is_per_pattern(training.net.architecture, training.options))
+    return std::make_unique<PerPattern<T>>(training);
   return std::make_unique<MiniBatch<T, Momentum<T>>>(training);
 }
 
 Cost sgd_cost(const Architecture& architecture, size_t rows, const TrainerOptions& options) {
-  if (!is_per_pattern(options)) return mini_batch_cost(architecture, rows, options, 1);
+  if (!is_per_pattern(architecture, options))
+    return mini_batch_cost(architecture, rows, options, 1);
   // Each weight comes from the cache for each row, so a multiply-add costs what three do in a
   // batch.
   return {.operations =
@@ -76,7 +81,8 @@ Cost sgd_cost(const Architecture& architecture, size_t rows, const TrainerOption
 
 extern constinit const TrainerKind sgd_trainer{.name = "sgd",
                                                .default_rate = 0.1,
-                                               .uses_momentum = true,
+                                               .takes = {.momentum = true},
+                                               .stays_in_span = true,
                                                .cost = sgd_cost,
                                                .make_float = make<float>,
                                                .make_double = make<double>};

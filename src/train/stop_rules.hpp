@@ -1,42 +1,67 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "mlpsweep/train/train.hpp"
 
 namespace mlpsweep {
+
+// The epoch with the least loss on some held-out rows, and its weights.
+template <class T>
+struct BestEpoch {
+  Rows<T> rows;
+  Buffer<T> weights;
+  double loss = HUGE_VAL;
+  int epoch = 0;
+  double effective_weights = NAN;
+  int rises = 0;  // Since that epoch.
+};
 
 // Decides after each epoch whether to go on, and keeps the best weights for early stopping.
 template <class T>
 class StopRules {
  public:
   StopRules(const Training<T>& training, const Monitoring<T>& monitoring)
-      : net_(training.net), rows_(training.rows), with_(monitoring) {
-    if (!stops_early()) return;
-    best_loss_ = with_.evaluator.loss(with_.validation);
-    best_weights_ = net_.parameters;
+      : net_(training.net),
+        rows_(training.rows),
+        evaluator_(monitoring.evaluator),
+        options_(monitoring.stop) {
+    if (monitoring.halves[1].count() > 0) {
+      for (const Rows<T>& half : monitoring.halves) bests_.push_back({half, net_.parameters});
+    } else if (const Rows<T>& rows = monitoring.validation;
+               options_.patience > 0 && rows.count() > 0) {
+      bests_.push_back({rows, net_.parameters, evaluator_.loss(rows)});
+    }
   }
 
-  bool stops_early() const { return with_.stop.patience > 0 && with_.validation.count() > 0; }
-
-  // As of the last check; NaN unless stops_early().
-  double validation_loss() const { return validation_loss_; }
+  // As of the last check; NaN if that did not need it.
+  double validation_loss() const { return bests_.size() == 1 ? last_loss_ : NAN; }
 
   // `first_row` has just seen the first training row.
-  std::optional<Stop> check(int epoch, const EpochReport& report, const Pass<T>& first_row) {
-    const bool converged = with_.stop.tolerance > 0 && fits(first_row, 0) && others_fit();
-    if (stops_early()) compare_with_best(epoch);
+  std::optional<Stop> check(int epoch, const EpochReport<T>& report, const Pass<T>& first_row) {
+    const bool converged = options_.tolerance > 0 && fits(first_row, 0) && others_fit();
+    // A half that has run out of patience has made its choice. If it went on looking, the choice
+    // would depend on how long the other half kept the run alive, and that half is scored by it.
+    for (BestEpoch<T>& best : bests_) {
+      if (!is_settled(best)) compare(epoch, report, best);
+    }
     if (!std::isfinite(report.totals.loss)) return Stop::diverged;
     if (converged) return Stop::converged;
-    if (stops_early() && rises_ >= with_.stop.patience) return Stop::validation;
+    const auto settled = [&](const BestEpoch<T>& best) { return is_settled(best); };
+    if (!bests_.empty() && std::ranges::all_of(bests_, settled)) return Stop::validation;
     return std::nullopt;
   }
 
-  // Leaves the net with the weights to keep, and returns their epoch.
-  int restore_best(int last_epoch) {
-    if (!stops_early()) return last_epoch;
-    net_.parameters.swap(best_weights_);
-    return best_epoch_;
+  // Leaves the net with the weights to keep, and says in `summary` which they are.
+  void restore_best(TrainingSummary<T>& summary) {
+    if (bests_.empty()) return;
+    net_.parameters.swap(bests_.front().weights);
+    summary.best_epoch = bests_.front().epoch;
+    summary.effective_weights = bests_.front().effective_weights;
+    if (bests_.back().epoch != summary.best_epoch)
+      summary.second_choice.swap(bests_.back().weights);
   }
 
  private:
@@ -44,7 +69,7 @@ class StopRules {
   bool fits(const Pass<T>& pass, size_t row) const {
     const View<const T> outputs = pass.outputs();
     for (size_t k = 0; k < outputs.rows; ++k) {
-      if (!(std::abs(outputs[k][0] - rows_.targets[row][k]) < with_.stop.tolerance)) return false;
+      if (!(std::abs(outputs[k][0] - rows_.targets[row][k]) < options_.tolerance)) return false;
     }
     return true;
   }
@@ -53,33 +78,35 @@ class StopRules {
   bool others_fit() {
     for (size_t tried = 0; tried < rows_.count();
          ++tried, last_miss_ = (last_miss_ + 1) % rows_.count()) {
-      if (last_miss_ != 0 && !fits(with_.evaluator.show(rows_, last_miss_), last_miss_))
-        return false;
+      if (last_miss_ != 0 && !fits(evaluator_.show(rows_, last_miss_), last_miss_)) return false;
     }
     return true;
   }
 
-  void compare_with_best(int epoch) {
-    validation_loss_ = with_.evaluator.loss(with_.validation);
-    if (validation_loss_ < best_loss_) {
-      best_loss_ = validation_loss_;
-      best_weights_ = net_.parameters;
-      best_epoch_ = epoch;
-      rises_ = 0;
-    } else if (validation_loss_ != best_loss_) {
-      ++rises_;
+  bool is_settled(const BestEpoch<T>& best) const {
+    return options_.patience > 0 && best.rises >= options_.patience;
+  }
+
+  void compare(int epoch, const EpochReport<T>& report, BestEpoch<T>& best) {
+    last_loss_ = evaluator_.loss(best.rows);
+    if (last_loss_ < best.loss) {
+      best.weights = net_.parameters;
+      best.loss = last_loss_;
+      best.epoch = epoch;
+      best.effective_weights = report.effective_weights;
+      best.rises = 0;
+    } else if (last_loss_ != best.loss) {
+      ++best.rises;
     }
   }
 
   Net<T>& net_;
   Rows<T> rows_;
-  const Monitoring<T>& with_;
+  Evaluator<T>& evaluator_;
+  StopOptions options_;
   size_t last_miss_ = 0;
-  double validation_loss_ = NAN;
-  double best_loss_ = NAN;
-  Buffer<T> best_weights_;
-  int best_epoch_ = 0;
-  int rises_ = 0;
+  double last_loss_ = NAN;
+  std::vector<BestEpoch<T>> bests_;  // None, the validation rows', or each half's.
 };
 
 }  // namespace mlpsweep

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "layer_recorder.hpp"
 #include "mlpsweep/train/train.hpp"
+#include "net_changes.hpp"
 
 namespace mlpsweep {
 
@@ -30,26 +33,35 @@ class LogSchedule {
 template <class T>
 class TraceRecorder {
  public:
-  TraceRecorder(Trainer<T>& trainer, const Training<T>& training, const Monitoring<T>& monitoring)
-      : trainer_(trainer), on_(training), with_(monitoring), schedule_(monitoring.stop.epochs) {}
+  TraceRecorder(const Training<T>& training, const Monitoring<T>& monitoring)
+      : training_(training),
+        monitoring_(monitoring),
+        schedule_(monitoring.stop.epochs),
+        net_changes_(training, monitoring.evaluator) {
+    if (monitoring.trace != Trace::full) return;
+    layers_.emplace(training, monitoring.evaluator);
+    traces_.layers.initial_first_squares = layers_->initial_first_squares();
+  }
 
   // `validation_loss` is NaN if nothing has needed it yet.
-  void record(int epoch, const PassTotals& totals, double validation_loss) {
-    if (with_.trace == Trace::none) return;
-    const bool scheduled = schedule_.includes(epoch);
-    skipped_ = {.epoch = epoch,
-                .train_loss = totals.loss / static_cast<double>(on_.rows.count()),
-                .validation_loss = validation_loss,
-                .max_output_delta = totals.max_output_delta};
-    if (on_.net.layers.size() > 1) skipped_->max_hidden_delta = totals.max_hidden_delta;
-    if (scheduled || with_.trace == Trace::full) keep_point();
-    if (with_.trace == Trace::full && (scheduled || epoch <= densely_sampled_epochs))
-      sample_neurons(epoch);
+  void record(int epoch, const EpochReport<T>& report, double validation_loss) {
+    if (monitoring_.trace == Trace::none) return;
+    const bool is_full = monitoring_.trace == Trace::full;
+    was_scheduled_ = schedule_.includes(epoch);
+    step_ = report.step;
+    latest_ = {.epoch = epoch,
+               .train_loss = report.totals.loss / static_cast<double>(training_.rows.count()),
+               .validation_loss = validation_loss,
+               .max_output_delta = report.totals.max_output_delta};
+    if (training_.net.layers.size() > 1) latest_.max_hidden_delta = report.totals.max_hidden_delta;
+    if (was_scheduled_ || is_full) keep_point();
+    if (is_full && (was_scheduled_ || epoch <= densely_sampled_epochs)) sample_neurons(epoch);
+    if (layers_ && was_scheduled_) layers_->record(epoch, traces_.layers);
   }
 
   // Adds the last epoch, so call it before the weights change.
   Traces finish() {
-    if (skipped_) keep_point();
+    if (!was_scheduled_) layers_ ? layers_->record(latest_.epoch, traces_.layers) : keep_point();
     return std::move(traces_);
   }
 
@@ -58,23 +70,27 @@ class TraceRecorder {
   static constexpr int densely_sampled_epochs = 10'000;
 
   void keep_point() {
-    CurvePoint point = *std::exchange(skipped_, std::nullopt);
+    CurvePoint point = latest_;
     if (std::isnan(point.validation_loss))
-      point.validation_loss = with_.evaluator.loss(with_.validation);
+      point.validation_loss = monitoring_.evaluator.loss(monitoring_.validation);
+    if (monitoring_.score_test) {
+      const LossAndError test = monitoring_.score_test();
+      point.test_loss = test.loss;
+      point.test_error = test.error;
+    }
     point.max_output_weight = kernels<T>().largest(output_weights());
-    changes_.resize(on_.net.layers.size());
-    trainer_.net_changes(changes_);
-    if (changes_.size() > 1) point.hidden_net_change = changes_.front();
-    if (changes_.size() > 2)
-      point.deep_net_change = *std::max_element(changes_.begin() + 1, changes_.end() - 1);
-    point.output_net_change = changes_.back();
+    const std::vector<double>& changes = net_changes_.of(step_);
+    if (changes.size() > 1) point.hidden_net_change = changes.front();
+    if (changes.size() > 2)
+      point.deep_net_change = *std::max_element(changes.begin() + 1, changes.end() - 1);
+    point.output_net_change = changes.back();
     traces_.curve.push_back(point);
   }
 
   void sample_neurons(int epoch) {
-    Pass<T>& pass = with_.evaluator.show(on_.rows, 0);
-    pass.backward(on_.net.parameters.data(), [](size_t) {});
-    const size_t top = on_.net.layers.size() - 1;
+    Pass<T>& pass = monitoring_.evaluator.show(training_.rows, 0);
+    pass.backward(training_.net.parameters.data(), [](size_t) {});
+    const size_t top = training_.net.layers.size() - 1;
     const View<const T> weights = output_weights();
     const auto add = [](NeuronSample& sample, T output, T delta, T weight) {
       sample.outputs.push_back(output);
@@ -93,15 +109,17 @@ class TraceRecorder {
   }
 
   View<const T> output_weights() const {
-    return on_.net.layers.back().weights(on_.net.parameters.data());
+    return training_.net.layers.back().weights(training_.net.parameters.data());
   }
 
-  Trainer<T>& trainer_;
-  const Training<T>& on_;
-  const Monitoring<T>& with_;
+  const Training<T>& training_;
+  const Monitoring<T>& monitoring_;
   LogSchedule schedule_;
-  std::optional<CurvePoint> skipped_;  // The latest epoch, unless it was kept.
-  std::vector<double> changes_;
+  NetChanges<T> net_changes_;
+  std::optional<LayerRecorder<T>> layers_;  // Only for a full trace.
+  CurvePoint latest_;
+  Step<T> step_;
+  bool was_scheduled_ = true;
   Traces traces_;
 };
 

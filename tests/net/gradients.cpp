@@ -67,11 +67,11 @@ struct Example {
 
 template <class Body>
 void for_each_architecture(Body body) {
-  for (const size_t depth : {0, 1, 3}) {
+  for (const std::vector<size_t>& widths : {std::vector<size_t>{}, {9}, {9, 17, 4}}) {
     for (const Activation activation : hidden_kinds) {
       for (const Activation output : output_kinds) {
-        INFO(depth, " ", name_of(activation), " layers, then ", name_of(output));
-        body(Architecture{inputs, 9, depth, outputs, activation, output});
+        INFO(widths.size(), " ", name_of(activation), " layers, then ", name_of(output));
+        body(Architecture{inputs, widths, outputs, activation, output});
       }
     }
   }
@@ -121,10 +121,9 @@ TEST_CASE("a fused step goes down the numerical gradient, at each layer's own ra
 }
 
 TEST_CASE("the weight count takes in biases, and leaves out padding") {
-  CHECK(Architecture{4, 7, 2, 3}.weight_count() == 5 * 7 + 8 * 7 + 8 * 3);
-  CHECK(Architecture{4, 0, 0, 3}.weight_count() == 5 * 3);
-  CHECK(Architecture{
-            .inputs = 4, .hidden = 7, .hidden_layers = 1, .outputs = 3, .first_biases = false}
+  CHECK(Architecture{4, {7, 7}, 3}.weight_count() == 5 * 7 + 8 * 7 + 8 * 3);
+  CHECK(Architecture{4, {}, 3}.weight_count() == 5 * 3);
+  CHECK(Architecture{.inputs = 4, .hidden = {7}, .outputs = 3, .first_biases = false}
             .weight_count() == 4 * 7 + 8 * 3);
 }
 

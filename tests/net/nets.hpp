@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mlpsweep/net/net.hpp"
+#include "mlpsweep/net/plain_net.hpp"
 #include "support/activations.hpp"
 #include "support/gap.hpp"
 #include "support/matrices.hpp"

@@ -30,7 +30,7 @@ bool is_uniform(Values values, double range) {
 }
 
 TEST_CASE("glorot and he are uniform over their ranges, with zero biases") {
-  const Architecture architecture{300, 200, 2, 100};
+  const Architecture architecture{300, {200, 200}, 100};
   const auto glorot = started(architecture, {.method = Init::glorot});
   const auto he = started(architecture, {.method = Init::he, .scale = 3});
   const Values widths{300, 200, 200, 100};
@@ -44,7 +44,7 @@ TEST_CASE("glorot and he are uniform over their ranges, with zero biases") {
 
 TEST_CASE("shibata's range is 0.5 at 1,000 inputs and 1 at 250, under zero output weights") {
   for (const auto& [inputs, range] : {std::pair<size_t, double>{1000, 0.5}, {250, 1}}) {
-    const auto layers = started({inputs, 400, 1, 10}, {.method = Init::shibata});
+    const auto layers = started({inputs, {400}, 10}, {.method = Init::shibata});
     CHECK(is_uniform(layers[0].weights, range));
     CHECK(is_uniform(layers[0].biases, range));
     CHECK(is_zero(flat({layers[1]})));
@@ -55,7 +55,7 @@ TEST_CASE("Nguyen-Widrow rows have one length, and biases spaced evenly over it"
   // 81 neurons on 4 inputs: 81^(1/4) is 3.
   for (const auto& [activation, length] :
        {std::pair{Activation::tanh, 4.2}, {Activation::logistic, 8.4}}) {
-    const auto layers = started({4, 81, 1, 200, activation}, {.method = Init::nguyen_widrow});
+    const auto layers = started({4, {81}, 200, activation}, {.method = Init::nguyen_widrow});
     for (size_t j = 0; j < 81; ++j) {
       const double* row = &layers[0].weights[4 * j];
       CHECK(std::sqrt(sum(4, [&](size_t i) { return row[i] * row[i]; })) == Approx(length));
@@ -65,12 +65,12 @@ TEST_CASE("Nguyen-Widrow rows have one length, and biases spaced evenly over it"
     CHECK(is_uniform(layers[1].weights, 1));
     CHECK(is_uniform(layers[1].biases, 1));
   }
-  CHECK(is_zero(started({4, 1, 1, 3}, {.method = Init::nguyen_widrow})[0].biases));
+  CHECK(is_zero(started({4, {1}, 3}, {.method = Init::nguyen_widrow})[0].biases));
 }
 
 TEST_CASE("under muP the first layer's range ignores the width, and the output layer is zero") {
   for (const size_t width : {100, 400}) {
-    const auto layers = started({200, width, 2, 5}, {.mup_base_width = 16});
+    const auto layers = started({200, {width, width}, 5}, {.mup_base_width = 16});
     CHECK(is_uniform(layers[0].weights, std::sqrt(6.0 / (200 + 16))));
     CHECK(is_uniform(layers[1].weights, std::sqrt(3 / static_cast<double>(width))));
     CHECK(is_zero(flat({layers[2]})));
@@ -78,14 +78,14 @@ TEST_CASE("under muP the first layer's range ignores the width, and the output l
 }
 
 TEST_CASE("a wider net starts with a narrower one's neurons, and another seed with others") {
-  const Values narrow = started({7, 3, 1, 2}, {.method = Init::shibata, .seed = 1})[0].weights;
-  const Values wide = started({7, 50, 1, 2}, {.method = Init::shibata, .seed = 1})[0].weights;
+  const Values narrow = started({7, {3}, 2}, {.method = Init::shibata, .seed = 1})[0].weights;
+  const Values wide = started({7, {50}, 2}, {.method = Init::shibata, .seed = 1})[0].weights;
   CHECK(gap(narrow, std::span(wide).first(21)) == 0);
-  CHECK(gap(narrow, started({7, 3, 1, 2}, {.method = Init::shibata, .seed = 2})[0].weights) > 1);
+  CHECK(gap(narrow, started({7, {3}, 2}, {.method = Init::shibata, .seed = 2})[0].weights) > 1);
 }
 
 TEST_CASE("copies have the same weights coming in and going out") {
-  const auto layers = started({5, 12, 2, 3}, {.method = Init::nguyen_widrow, .copies = 3});
+  const auto layers = started({5, {12, 12}, 3}, {.method = Init::nguyen_widrow, .copies = 3});
   CHECK(layers[0].weights[0] != layers[0].weights[5]);
   for (size_t l = 0; l < 3; ++l) {
     const PlainLayer& layer = layers[l];
@@ -105,14 +105,10 @@ TEST_CASE("a layer in the span of the rows has the full layer's net inputs, held
   std::copy_n(rows[0], inputs, rows[2]);
   RowSpan span(rows, training);
   for (const Init method : {Init::glorot, Init::he, Init::shibata, Init::nguyen_widrow}) {
-    const Architecture full{inputs, neurons, 1, 2};
+    const Architecture full{inputs, {neurons}, 2};
     const InitOptions options{.method = method, .seed = static_cast<size_t>(method)};
     const Initializer initializer(full, options);
-    Net<double> net({.inputs = training,
-                     .hidden = neurons,
-                     .hidden_layers = 1,
-                     .outputs = 2,
-                     .first_biases = false});
+    Net<double> net({.inputs = training, .hidden = {neurons}, .outputs = 2, .first_biases = false});
     const Matrix<double> offsets = span.start(initializer, net);
     const PlainLayer initial = plain_layers(net).front();
     CHECK(gap(flat({span.expand(initializer, initial, initial)}),

@@ -3,6 +3,7 @@
 
 #include "../../src/train/damping.hpp"
 #include "../../src/train/presenter.hpp"
+#include "mlpsweep/train/rates.hpp"
 #include "mlpsweep/train/train.hpp"
 #include "support/gap.hpp"
 #include "support/matrices.hpp"
@@ -19,20 +20,19 @@ class Scripted final : public Trainer<double> {
 
   explicit Scripted(const Training<double>& training) : net_(training.net) {}
 
-  EpochReport run_epoch() override {
+  EpochReport<double> run_epoch() override {
     if (epoch_ == script.size()) return {.refusal = Stop::gradient};
     const double before =
         std::exchange(net_.parameters[net_.layers[0].biases_at], script[epoch_++]);
     return {{.loss = before * before}};
   }
-  void net_changes(std::span<double> changes) override { changes[0] = 0; }
 
  private:
   Net<double>& net_;
   size_t epoch_ = 0;
 };
 
-struct Outcome : TrainingSummary {
+struct Outcome : TrainingSummary<double> {
   double output = 0;
 };
 
@@ -146,8 +146,8 @@ TEST_CASE("the damping stops falling at 1e-20, and is exhausted above 1e10") {
 
 Values rates(std::string_view trainer, const RateOptions& options) {
   Values values;
-  for (const auto [weights, biases] : layer_rates(find_trainer(trainer), 2, options)) {
-    values.insert(values.end(), {weights, biases});
+  for (const LayerRates& layer : layer_rates(find_trainer(trainer), {3, {256, 128}, 1}, options)) {
+    values.insert(values.end(), {layer.weights, layer.biases});
   }
   return values;
 }

@@ -10,7 +10,18 @@
 namespace mlpsweep {
 
 // The values are part of every result: add to the end, and never reorder.
-enum class Purpose : std::uint64_t { patterns = 1, split, weights, biases, shuffle, bootstrap };
+enum class Purpose : std::uint64_t {
+  patterns = 1,
+  split,
+  weights,
+  biases,
+  shuffle,
+  bootstrap,
+  waves,
+  dropout,
+  train_rows,
+  label_noise
+};
 
 // SplitMix64 (Steele, Lea and Flood 2014), keyed by what the numbers are for and never by rank or
 // order. The distributions are written out because the standard library's differ by compiler.

@@ -87,7 +87,7 @@ struct HiddenStep {
   Activation activation;
 };
 
-// A run of parameters with their gradient. `decay * weight` is added to each gradient first.
+// A stretch of parameters with their gradient. `decay * weight` is added to each gradient first.
 template <class T>
 struct Descent {
   std::span<T> weights;
@@ -96,6 +96,10 @@ struct Descent {
   T decay;
 };
 
+inline constexpr double adam_beta1 = 0.9;
+inline constexpr double adam_beta2 = 0.999;
+inline constexpr double adam_epsilon = 1e-8;
+
 template <class T>
 struct AdamState {
   T* mean;
@@ -103,11 +107,17 @@ struct AdamState {
   T mean_correction;    // 1 / (1 - beta1^t)
   T square_correction;  // 1 / (1 - beta2^t)
   bool keeps_step;      // In place of the gradient.
+  T square_share = static_cast<T>(1 - adam_beta2);
+  T shrinkage = 0;  // The share of each weight that the step also takes away.
 };
 
-inline constexpr double adam_beta1 = 0.9;
-inline constexpr double adam_beta2 = 0.999;
-inline constexpr double adam_epsilon = 1e-8;
+// One input's periodic embedding mixes waves sin(2 pi (frequency x + phase)) linearly. Its weights
+// are the frequencies, then the phases, then the waves' shares in each mixture.
+inline constexpr size_t wave_count = 16;
+inline constexpr size_t mixture_count = 3;
+inline constexpr size_t phases_at = wave_count;
+inline constexpr size_t mixing_at = 2 * wave_count;
+inline constexpr size_t wave_weights = mixing_at + mixture_count * wave_count;
 
 template <class T>
 struct Kernels {
@@ -140,6 +150,18 @@ struct Kernels {
   void (*step_hidden)(const HiddenStep<T>& step);
   void (*add_row_sums)(const View<const T>& matrix, T scale, T* sums);
   void (*add_column_sums)(const View<const T>& matrix, T scale, T* sums);
+
+  // Embeddings and gates. Here each row of data is a column.
+  // The padding of `mixtures` gets the values for an input of 0.
+  void (*embed)(const T* waves, const T* inputs, const View<T>& mixtures);
+  void (*add_wave_gradient)(const T* waves, const T* inputs, const View<const T>& mixture_errors,
+                            T scale, T* gradient);
+  // result[i] = factors[i] * source[i]
+  void (*scale_rows)(const View<const T>& source, const T* factors, const View<T>& result);
+  // result[i] = left[i] . right[i]
+  void (*row_dots)(const View<const T>& left, const View<const T>& right, T* result);
+  // Moves each value towards zero, and no further.
+  void (*pull_to_zero)(std::span<T> values, T distance);
 
   // Whole vectors of parameters.
   T (*largest)(const View<const T>& matrix);

@@ -4,6 +4,7 @@
 
 #include "mlpsweep/encode/encoding.hpp"
 #include "mlpsweep/net/pass.hpp"
+#include "mlpsweep/net/plain_net.hpp"
 
 namespace mlpsweep {
 

@@ -4,15 +4,16 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mlpsweep/net/net.hpp"
 
 namespace mlpsweep {
 
-enum class Init { glorot, he, shibata, nguyen_widrow };
+enum class Init { glorot, he, shibata, nguyen_widrow, fan_in };
 constexpr auto names(Init) {
-  return std::to_array<std::string_view>({"glorot", "he", "shibata", "nguyen-widrow"});
+  return std::to_array<std::string_view>({"glorot", "he", "shibata", "nguyen-widrow", "fan-in"});
 }
 
 struct InitOptions {
@@ -20,6 +21,7 @@ struct InitOptions {
   double scale = 1;
   size_t copies = 1;
   size_t mup_base_width = 0;  // 0 for the standard parametrization.
+  double frequency_sd = 0;    // Of an embedding's waves.
   std::uint64_t seed = 0;
 };
 
@@ -41,13 +43,13 @@ class Initializer {
     double bias;
   };
 
-  Initializer(const Architecture& architecture, const InitOptions& options)
-      : architecture_(architecture), options_(options) {}
+  Initializer(Architecture architecture, const InitOptions& options)
+      : architecture_(std::move(architecture)), options_(options) {}
 
   std::uint64_t seed() const { return options_.seed; }
 
-  // Hidden neuron j is a copy of neuron j % distinct().
-  size_t distinct() const { return architecture_.hidden / options_.copies; }
+  // A hidden layer's neuron j is a copy of its neuron j % distinct(layer).
+  size_t distinct(size_t layer) const { return architecture_.hidden[layer] / options_.copies; }
 
   Neuron neuron(size_t layer, size_t index, const DrawSummary& draws) const;
 
@@ -59,6 +61,9 @@ class Initializer {
 
  private:
   bool starts_at_zero(size_t layer) const;
+
+  template <class T>
+  void start_input_stage(Net<T>& net) const;
 
   Architecture architecture_;
   InitOptions options_;

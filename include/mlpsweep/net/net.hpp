@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -10,16 +11,22 @@ namespace mlpsweep {
 
 struct Architecture {
   size_t inputs = 0;
-  size_t hidden = 0;
-  size_t hidden_layers = 0;
+  std::vector<size_t> hidden{};  // Each hidden layer's width.
   size_t outputs = 0;
   Activation activation = Activation::relu;
   Activation output = Activation::linear;
   bool first_biases = true;  // False in the span of the rows, which takes the biases in.
+  // These inputs each give the first layer `mixture_count` more, after all the plain ones.
+  std::vector<std::int32_t> embedded{};
+  bool gated = false;  // Each input, with its mixtures, is multiplied by a weight of its own.
 
-  size_t inputs_of(size_t layer) const { return layer == 0 ? inputs : hidden; }
-  size_t outputs_of(size_t layer) const { return layer == hidden_layers ? outputs : hidden; }
-  size_t weight_count() const;  // Biases too.
+  size_t hidden_layers() const { return hidden.size(); }
+  size_t inputs_of(size_t layer) const {
+    return layer == 0 ? inputs + mixture_count * embedded.size() : hidden[layer - 1];
+  }
+  size_t outputs_of(size_t layer) const { return layer == hidden.size() ? outputs : hidden[layer]; }
+  bool has_input_stage() const { return gated || !embedded.empty(); }
+  size_t weight_count() const;  // Biases, gates and waves too.
 };
 
 // Where one layer lies in a flat vector of parameters: its weights, then its biases. Vectors always
@@ -49,27 +56,17 @@ struct Layer {
   }
 };
 
-// Gradients, steps and the trainers' other state share the layout of `parameters`.
+// `parameters` holds the layers, then the gates, then each embedded input's waves. Gradients, steps
+// and the trainers' other state share that layout.
 template <class T>
 struct Net {
-  explicit Net(const Architecture& architecture);
+  explicit Net(Architecture shape);
 
   Architecture architecture;
   std::vector<Layer> layers;
+  size_t gates_at = 0;
+  size_t waves_at = 0;
   Buffer<T> parameters;
 };
-
-// A layer as people and files see it: `weights` is outputs x inputs, row-major, with no padding.
-struct PlainLayer {
-  size_t inputs = 0;
-  std::vector<double> weights;
-  std::vector<double> biases;
-};
-
-template <class T>
-std::vector<PlainLayer> plain_layers(const Net<T>& net);
-
-template <class T>
-void set_layers(Net<T>& net, std::span<const PlainLayer> layers);
 
 }  // namespace mlpsweep

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "mlpsweep/net/input_stage.hpp"
 #include "mlpsweep/net/net.hpp"
 #include "mlpsweep/net/rows.hpp"
 
@@ -25,18 +27,35 @@ struct PassTotals {
 struct LayerRates {
   double weights;
   double biases;
+  double decay_factor = 1;
+};
+
+// One hidden layer's dropout, for a block of rows. Both are rows x neurons.
+template <class T>
+struct Mask {
+  View<const T> factors;  // 0 for a dropped neuron.
+  View<T> outputs;        // Receives the layer's outputs times those.
+};
+
+// Where a row stands in a run of calls to Pass::descend().
+template <class T>
+struct RowTurn {
+  const T* next_inputs = nullptr;  // Of the next call's row, to save a pass over the first layer.
+  bool was_announced = false;      // The last call had this row's inputs as its `next_inputs`.
+  bool reversed = false;  // Alternating it starts each step with the weights that are in the cache.
 };
 
 // One block of rows on its way through a net and back: the only forward and backward pass there
-// is. It allocates nothing once built. Hidden layers are held as rows x neurons, and the output
-// layer as outputs x rows, so that both fill their vectors.
+// is. It allocates nothing once built, and all that it holds is the neurons' values for the block.
+// Hidden layers are held as rows x neurons, and the output layer as outputs x rows, so that both
+// fill their vectors.
 template <class T>
 class Pass {
  public:
   Pass(const Net<T>& net, size_t most_rows);
 
-  // Outputs, loss and output deltas. The rows must outlive the calls that follow.
-  PassTotals forward(const T* parameters, const Rows<T>& rows);
+  // Outputs, loss and output deltas. The rows, and any masks, must outlive the calls that follow.
+  PassTotals forward(const T* parameters, const Rows<T>& rows, std::span<const Mask<T>> masks = {});
 
   // From the output layer down, calls consume(layer) once that layer's deltas are known and its
   // weights are no longer needed, so a consumer may change them. Returns the largest hidden delta.
@@ -51,18 +70,23 @@ class Pass {
   // The consumer for gradients: sets, or adds to, `scale` times a layer's gradient over the rows.
   void add_gradient(size_t layer, T scale, bool replace, T* gradient) const;
 
-  // Forward, backward and a step of plain gradient descent, in place, for one training row. Told
-  // the inputs of the row that the next call will bring, it saves a pass over the first layer.
-  PassTotals descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates,
-                     const T* next_inputs = nullptr);
+  // The same for any gates and embedding, after backward().
+  void add_input_gradient(const T* parameters, T scale, bool replace, T* gradient) {
+    if (stage_) stage_->add_gradient(parameters, deltas(0), scale, replace, gradient);
+  }
 
-  // Each layer's largest change of net input, with its inputs held as the last rows left them.
-  // After descend(), its own step; otherwise `step`, which overwrites the deltas.
-  void net_changes(std::span<const LayerRates> rates, std::span<double> changes) const;
-  void net_changes(const T* step, std::span<double> changes);
+  // Forward, backward and a step of plain gradient descent, in place, for one training row. The net
+  // must have no input stage.
+  PassTotals descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates,
+                     const RowTurn<T>& turn = {});
+
+  // The net inputs that `parameters` give a layer from its inputs as they stand. They take the
+  // place of its deltas.
+  View<const T> net_inputs(size_t layer, const T* parameters);
 
   View<const T> inputs(size_t layer) const {
-    return layer == 0 ? rows_.inputs : hidden_[layer - 1].top(rows_.count());
+    if (layer == 0) return rows_.inputs;
+    return (masks_.empty() ? hidden_[layer - 1] : masks_[layer - 1].outputs).top(rows_.count());
   }
   View<T> deltas(size_t layer) const {
     return layers_[layer].is_output ? output_deltas_.left(rows_.count())
@@ -74,12 +98,15 @@ class Pass {
   void forward_hidden(const T* parameters, size_t first);
   void weigh_inputs(size_t layer, const T* parameters, View<T> result);
   void pass_down(const T* parameters, size_t layer);
+  void apply_mask(size_t layer, View<const T> values, View<T> result) const;
 
   template <class Consumer>
   double backward_hidden(const T* parameters, Consumer&& consume) {
     T most = 0;
     for (size_t layer = layers_.size() - 1; layer-- > 0;) {
-      most = std::max(most, kernels_.apply_slope(activation_, inputs(layer + 1), deltas(layer)));
+      if (!masks_.empty()) apply_mask(layer, deltas(layer), deltas(layer));
+      most = std::max(most, kernels_.apply_slope(activation_, hidden_[layer].top(rows_.count()),
+                                                 deltas(layer)));
       pass_down(parameters, layer);
       consume(layer);
     }
@@ -90,10 +117,9 @@ class Pass {
   std::span<const Layer> layers_;
   Activation activation_;
   Activation output_;
-  Rows<T> rows_;
-  bool reversed_ = false;
-  bool foreseen_ = false;
-  double row_output_delta_ = 0;
+  std::optional<InputStage<T>> stage_;
+  Rows<T> rows_;  // With the inputs as the first layer sees them.
+  std::span<const Mask<T>> masks_;
 
   Buffer<T> storage_;
   std::vector<View<T>> hidden_;
@@ -102,7 +128,7 @@ class Pass {
   View<T> targets_;
   View<T> output_deltas_;
   View<T> turned_inputs_;   // The output layer's, transposed.
-  View<T> turned_weights_;  // A hidden-to-hidden layer's, transposed.
+  View<T> turned_weights_;  // Room for any hidden-to-hidden layer's, transposed.
   View<T> spare_row_;
 };
 

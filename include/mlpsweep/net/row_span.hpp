@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mlpsweep/net/init.hpp"
+#include "mlpsweep/net/plain_net.hpp"
 
 namespace mlpsweep {
 

@@ -3,14 +3,23 @@
 #include <optional>
 #include <variant>
 
+#include "mlpsweep/encode/subsets.hpp"
 #include "mlpsweep/net/principal_axes.hpp"
 #include "mlpsweep/net/row_span.hpp"
 #include "mlpsweep/sweep/job.hpp"
+#include "mlpsweep/sweep/recipe.hpp"
 
 namespace mlpsweep {
 
+// How well the outputs that are best for the training rows do, if they are the same for every row.
+struct Baseline {
+  double squared_error = 0;  // These two are losses, on the training rows.
+  double cross_entropy = 0;
+  double error = NAN;  // On the rows that choose an epoch, or else the training rows.
+};
+
 // A table, split and encoded, ready for any number of nets.
-struct Problem {
+struct PreparedRows {
   template <class T>
   struct Values {
     Matrix<T> inputs;
@@ -19,29 +28,34 @@ struct Problem {
   };
 
   Table table;
-  std::vector<std::uint32_t> order;  // The table's training, validation and test rows, in turn.
+  RowNumbers order;   // The table's training, validation and test rows, in turn.
+  RowNumbers donors;  // With label noise, the row that each of those takes its targets from.
   size_t train = 0;
   size_t validation = 0;
   size_t test = 0;
+  size_t second_half = 0;  // With `stop-on = halves`, this many test rows come after the others.
   Encoding encoding;
   std::optional<PrincipalAxes> axes;
   std::optional<RowSpan> span;
   std::variant<Values<double>, Values<float>> values;
 
   size_t inputs = 0;  // As the net sees them, before reduction.
-  double constant_squared_error = 0;
-  double constant_cross_entropy = 0;
+  Baseline baseline;
 
   // The inputs as the net sees them, before reduction.
   Matrix<double> full_inputs(size_t spare_columns = 0) const;
+  Matrix<double> full_targets() const;
+
+  size_t bytes() const;
 };
 
-// Whether the config's nets can be trained in the span of the rows, should that be worthwhile.
-bool is_reducible(const Config& config);
-
-// Equal for units that can share a problem.
+// Equal for units that can share their prepared rows.
 std::uint64_t problem_key(const Config& config, const Source& source, const Unit& unit);
 
-Problem prepare(const Config& config, const Source& source, const Unit& unit);
+PreparedRows prepare(const RowRecipe& recipe, const Source& source, const Unit& unit);
+
+// Throws an InputError if the source is too small for some config's split or `train-rows`, in any
+// fold of the first `splits` shuffles.
+void check_rows(std::span<const Config> configs, const Source& source, int splits);
 
 }  // namespace mlpsweep

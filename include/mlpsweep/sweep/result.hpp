@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "mlpsweep/model/member.hpp"
 #include "mlpsweep/sweep/job.hpp"
 #include "mlpsweep/train/trace.hpp"
 #include "mlpsweep/train/trainer.hpp"
@@ -28,12 +29,14 @@ struct Run {
   double train_error = NAN;
   double validation_error = NAN;
   double test_error = NAN;
+  double baseline_error = NAN;
   double max_output_weight = NAN;
   double max_hidden_delta = NAN;
   double max_output_delta = NAN;
   double saturation = NAN;
   double stuck_outputs = NAN;
   double oscillation = NAN;
+  double effective_weights = NAN;
   std::int64_t trace_start = 0;
   std::int64_t trace_length = 0;
   std::int64_t output_start = 0;
@@ -64,6 +67,10 @@ struct Run {
           &Run::validation_error);
     field(Field{"test_error", "Share misclassified, or RMSE in the target's units."},
           &Run::test_error);
+    field(Field{"baseline_error",
+                "The error of the best constant outputs, on the rows that choose the best epoch, "
+                "or else on the training rows."},
+          &Run::baseline_error);
     field(Field{"max_output_weight", "Largest |hidden-to-output weight| at the end."},
           &Run::max_output_weight);
     field(Field{"max_hidden_delta", "Largest |delta| of a hidden neuron in the run."},
@@ -77,6 +84,8 @@ struct Run {
           &Run::stuck_outputs);
     field(Field{"oscillation", "Mean size of the outputs' reversals between the last epochs."},
           &Run::oscillation);
+    field(Field{"effective_weights", "How many weights the data determine, as br estimates it."},
+          &Run::effective_weights);
     field(Field{"trace_start", "Its first row of /traces."}, &Run::trace_start);
     field(Field{"trace_length", "Its rows of /traces."}, &Run::trace_length);
     field(Field{"output_start", "Its first row of /outputs."}, &Run::output_start);
@@ -118,13 +127,14 @@ struct Array {
 
 // `w0`, `b0`, `w1`, ..., each after `prefix`.
 void add_layer_arrays(const std::string& prefix, std::vector<PlainLayer> layers,
-                      std::vector<Array>& arrays);
+                      std::vector<Array>& arrays, const std::string& input_axis = "input");
 
 struct Result {
   Run run;
   std::vector<CurvePoint> curve;
   std::vector<double> test_outputs;
   std::vector<Array> details;
+  std::vector<Member> members;  // With Keep::nets, the one or two nets that were scored.
   std::string failure;
 
   size_t bytes() const;
@@ -134,6 +144,7 @@ struct Result {
     field(Field{"curve"}, &Result::curve);
     field(Field{"test_outputs"}, &Result::test_outputs);
     field(Field{"details"}, &Result::details);
+    field(Field{"members"}, &Result::members);
     field(Field{"failure"}, &Result::failure);
   }
 };

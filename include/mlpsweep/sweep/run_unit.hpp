@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <optional>
 #include <stop_token>
 
@@ -9,24 +10,36 @@
 
 namespace mlpsweep {
 
-// Trains one net. Divergence is a result; being asked to stop throws Interrupted. The problem
-// changes only in what it caches.
-Result run_unit(const Config& config, Problem& problem, const Unit& unit, const Keep& keep,
+// Trains one net. Divergence is a result; being asked to stop throws Interrupted. The prepared
+// rows change only in what they cache.
+Result run_unit(const Recipe& recipe, PreparedRows& prepared, const Keep& keep,
                 const std::stop_token& interrupt);
 
-// Trains the config's net on every row, and returns it with the weights of its least training loss.
+// Trains the config's net on every row.
 Model refit(Config config, const Source& source, std::int32_t epochs,
             const std::stop_token& interrupt);
 
-// A worker's state: the last problem that it prepared.
+// A worker's state: the rows that it prepared last.
 class Workbench {
  public:
   // A unit that throws has the result `failed`; one that is interrupted has none.
   std::optional<Result> run(const Job& job, const Unit& unit, const std::stop_token& interrupt);
 
  private:
-  std::optional<Problem> problem_;
-  std::uint64_t key_ = 0;
+  // Beside the rows in use, earlier ones are kept within these limits: a search returns to its
+  // folds.
+  static constexpr size_t most_spare_sets = 16;
+  static constexpr size_t most_spare_bytes = size_t{16} << 20;
+
+  struct Held {
+    std::uint64_t key;
+    PreparedRows rows;
+  };
+
+  PreparedRows& rows_for(std::uint64_t key, const RowRecipe& recipe, const Source& source,
+                         const Unit& unit);
+
+  std::list<Held> held_;  // The most recently used come first.
 };
 
 }  // namespace mlpsweep

@@ -18,6 +18,8 @@ struct CurvePoint {
   std::int32_t epoch = 0;
   double train_loss = NAN;
   double validation_loss = NAN;
+  double test_loss = NAN;
+  double test_error = NAN;
   double max_output_weight = NAN;
   double max_hidden_delta = NAN;
   double max_output_delta = NAN;
@@ -32,6 +34,9 @@ struct CurvePoint {
           &P::train_loss);
     field(Field{"validation_loss", "Mean loss of a validation row at the epoch's end."},
           &P::validation_loss);
+    field(Field{"test_loss", "Mean loss of a test row at the epoch's end."}, &P::test_loss);
+    field(Field{"test_error", "Share of test rows misclassified then, or their RMSE."},
+          &P::test_error);
     field(Field{"max_output_weight", "Largest |hidden-to-output weight| at the epoch's end."},
           &P::max_output_weight);
     field(Field{"max_hidden_delta", "Largest |delta| of a hidden neuron in the epoch."},
@@ -55,8 +60,19 @@ struct NeuronSample {
   std::size_t neurons = 0;
   std::vector<double> outputs;
   std::vector<double> deltas;
-  std::vector<double>
-      weights;  // Hidden: each neuron's to the first output. Output: from the first.
+  // A hidden neuron's weight to the first output, or an output's from the first hidden neuron.
+  std::vector<double> weights;
+};
+
+// Each layer over time. The arrays after `epochs` are epochs x layers, row-major.
+struct LayerTraces {
+  double initial_first_squares = 0;  // The first layer's `weight_squares` before training.
+  std::vector<double> epochs;
+  std::vector<double> weight_squares;  // Summed over the weights and biases.
+  std::vector<double> change_squares;  // Likewise, of their distances from the initial ones.
+  std::vector<double> delta_rms;
+  std::vector<double> delta_max;
+  std::vector<double> saturation;
 };
 
 struct Traces {
@@ -64,6 +80,7 @@ struct Traces {
   std::vector<double> sample_epochs;
   NeuronSample hidden;  // The last hidden layer.
   NeuronSample output;
+  LayerTraces layers;
 };
 
 }  // namespace mlpsweep

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -36,12 +37,20 @@ inline void check_interrupt(const std::stop_token& token) {
   if (token.stop_requested()) throw Interrupted();
 }
 
+enum class Schedule { constant, cosine };
+constexpr auto names(Schedule) { return std::to_array<std::string_view>({"constant", "cosine"}); }
+
 struct TrainerOptions {
   std::vector<LayerRates> rates;
   size_t batch = 0;  // 0 for all rows.
   bool shuffle = false;
   double momentum = 0;
+  double beta2 = adam_beta2;
   double decay = 0;
+  Schedule schedule = Schedule::constant;
+  int epochs = 0;  // The schedule's length.
+  double dropout = 0;
+  double gate_pull = 0;
   std::uint64_t seed = 0;
 };
 
@@ -54,18 +63,29 @@ struct Training {
   const std::stop_token& interrupt;
 };
 
+// An epoch's last step. What it points to must last until the trainer reports another epoch.
+template <class T>
+struct Step {
+  // What was added to the parameters. Null if nothing was, or if Pass::descend() added it.
+  const T* change = nullptr;
+  // A trainer that takes batches gives the pass that holds the step's last rows.
+  Pass<T>* batch = nullptr;
+  double output_delta = 0;  // After Pass::descend(), the largest that it returned.
+};
+
+template <class T>
 struct EpochReport {
   PassTotals totals;
   std::optional<Stop> refusal{};  // The trainer can take no further step, and this was no epoch.
+  Step<T> step{};
+  double effective_weights = NAN;  // If the trainer estimates how many weights the data determine.
 };
 
 template <class T>
 class Trainer {
  public:
   virtual ~Trainer() = default;
-  virtual EpochReport run_epoch() = 0;
-  // Each layer's largest change of net input in the last step.
-  virtual void net_changes(std::span<double> changes) = 0;
+  virtual EpochReport<T> run_epoch() = 0;
 };
 
 // A rough size of the work, for ordering units and checking memory.
@@ -74,21 +94,42 @@ struct Cost {
   double values = 0;      // Numbers held beside the net and the data.
 };
 
+// Which settings a trainer reads. A config's others are blanked, and so share one identity.
+struct Takes {
+  bool momentum = false;
+  bool beta2 = false;
+  bool decay = true;
+  bool hidden_layers = true;  // If not, the net is linear whatever `hidden` and `layers` say.
+  bool epochs = true;         // If not, it runs one epoch, and the initial weights do not matter.
+  bool patience = true;
+};
+
+// For classes, `output = auto` is softmax only where that is preferred.
+enum class Softmax { preferred, allowed, refused };
+
 // All that the rest of the program knows of a trainer.
 struct TrainerKind {
   std::string_view name;
-  double default_rate = 0;  // 0 if it sets its own steps, and uses no rate, batch or shuffling.
-  bool uses_momentum = false;
-  bool normalises_steps = false;  // Coordinate by coordinate: no reduction, and muP's other column.
-  bool needs_squared_error = false;
+  // 0 if it sets its own steps. It then takes no rate, batch, schedule, dropout, gate or embedding.
+  double default_rate = 0;
+  Takes takes{};
+  Softmax softmax = Softmax::preferred;
+  bool normalises_steps = false;  // Coordinate by coordinate, which muP must allow for.
+  // Without decay its steps turn with the inputs' axes, and so stay in the span of the rows.
+  bool stays_in_span = false;
   Cost (*cost)(const Architecture& architecture, size_t rows, const TrainerOptions& options);
+  // If set, it is called before anything runs, and throws an InputError for a net that it refuses.
+  void (*check)(const Architecture& architecture, size_t rows,
+                const TrainerOptions& options) = nullptr;
   std::unique_ptr<Trainer<float>> (*make_float)(const Training<float>&);
   std::unique_ptr<Trainer<double>> (*make_double)(const Training<double>&);
 
   bool uses_rate() const { return default_rate > 0; }
-  std::unique_ptr<Trainer<float>> make(const Training<float>& on) const { return make_float(on); }
-  std::unique_ptr<Trainer<double>> make(const Training<double>& on) const {
-    return make_double(on);
+  std::unique_ptr<Trainer<float>> make(const Training<float>& training) const {
+    return make_float(training);
+  }
+  std::unique_ptr<Trainer<double>> make(const Training<double>& training) const {
+    return make_double(training);
   }
 };
 
@@ -99,14 +140,5 @@ std::unique_ptr<Trainer<T>> make_trainer(const Training<T>& training) {
 
 std::span<const std::string_view> trainer_names();
 const TrainerKind& find_trainer(std::string_view name);  // Throws InputError.
-
-struct RateOptions {
-  double rate = 0;
-  double hidden_factor = 1;
-  double width_ratio = 1;  // Width over muP's base width; 1 for the standard parametrization.
-};
-
-std::vector<LayerRates> layer_rates(const TrainerKind& kind, size_t hidden_layers,
-                                    const RateOptions& options);
 
 }  // namespace mlpsweep

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "mlpsweep/base/record.hpp"
+#include "mlpsweep/encode/encoding.hpp"
+#include "mlpsweep/net/plain_net.hpp"
+
+namespace mlpsweep {
+
+// A net that was scored, with the encoding that turns a table's rows into its inputs.
+struct Member {
+  Encoding encoding;
+  PlainNet net;
+  double weight = 1;  // Its share of the unit that trained it.
+
+  static void fields(auto&& field) {
+    field(Field{"encoding"}, &Member::encoding);
+    field(Field{"net"}, &Member::net);
+    field(Field{"weight"}, &Member::weight);
+  }
+};
+
+}  // namespace mlpsweep
