@@ -55,8 +55,8 @@ function(add_module name)
   target_link_libraries(${name} PUBLIC fmt::fmt ${arg_USES} PRIVATE ${arg_LIBRARIES})
 endfunction()
 
-add_module(base LIBRARIES PkgConfig::xxHash)
-add_module(kernels USES base LIBRARIES PkgConfig::Highway PkgConfig::OpenBLAS)
+add_module(base LIBRARIES Threads::Threads PkgConfig::xxHash)
+add_module(kernels USES base LIBRARIES PkgConfig::Highway PkgConfig::OpenBLAS ${CMAKE_DL_LIBS})
 add_module(h5 USES base LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
 add_module(data USES h5 LIBRARIES Iconv::Iconv ZLIB::ZLIB PkgConfig::utf8proc)
 
@@ -67,12 +67,13 @@ add_module(model USES net encode)
 add_module(sweep USES train model)
 add_module(select USES sweep LIBRARIES Boost::headers)
 add_module(store USES select LIBRARIES Threads::Threads)
-add_module(farm USES sweep LIBRARIES MPI::MPI_CXX Threads::Threads)
+add_module(farm USES sweep LIBRARIES Threads::Threads)
+add_module(mpi USES farm LIBRARIES MPI::MPI_CXX)
 add_module(study USES farm store)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(mlpsweep ${cli_sources})
-target_link_libraries(mlpsweep PRIVATE study Boost::program_options nlohmann_json::nlohmann_json)
+target_link_libraries(mlpsweep PRIVATE study mpi Boost::program_options nlohmann_json::nlohmann_json)
 
 # Results files record the commit, so a new one configures again.
 execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --short=12 HEAD

@@ -9,10 +9,11 @@
 #include "arguments.hpp"
 #include "help.hpp"
 #include "mlpsweep/base/text.hpp"
-#include "mlpsweep/farm/signals.hpp"
 #include "mlpsweep/kernels/cpu.hpp"
+#include "mlpsweep/mpi/mpi_cluster.hpp"
 #include "mlpsweep/study/version.hpp"
 #include "progress.hpp"
+#include "signals.hpp"
 
 namespace mlpsweep::cli {
 namespace {
@@ -32,14 +33,15 @@ const Command* find_command(const Words& words) {
   return found == commands().end() ? nullptr : &*found;
 }
 
-Exit without_command(const Words& words) {
+Exit without_command(const Words& words, const Placement& placement) {
   if (words.size() < 2) throw InputError(std::string(trim(program_help(commands()))));
   if (words[1] == "--help" || words[1] == "-h" || words[1] == "help") {
     const Command* about = find_command({words.begin() + 1, words.end()});
     fmt::print("{}", about == nullptr ? program_help(commands()) : command_help(*about));
   } else if (words[1] == "--version") {
     fmt::print("mlpsweep {}{}\n{}\nKernels: {}\n", version,
-               commit.empty() ? "" : fmt::format(" ({})", commit), libraries(), kernel_names());
+               commit.empty() ? "" : fmt::format(" ({})", commit), libraries(placement),
+               kernel_names());
   } else {
     std::vector<std::string_view> names;
     for (const Command& command : commands()) names.push_back(command.name);
@@ -52,13 +54,13 @@ Exit without_command(const Words& words) {
 Exit lead(const Words& words, Cluster& cluster, const Stopwatch& since_start,
           ProgressLine& progress) {
   const Command* command = find_command(words);
-  if (command == nullptr) return without_command(words);
+  if (command == nullptr) return without_command(words, cluster.placement());
   Arguments arguments = parse_arguments(*command, {words.begin() + 2, words.end()});
   if (arguments.help) {
     fmt::print("{}", command_help(*command));
     return Exit::done;
   }
-  Caller caller{.cluster = cluster, .since_start = since_start};
+  Caller caller{.cluster = cluster, .since_start = since_start, .should_stop = stop_was_signalled};
   for (const std::string& word : words)
     caller.command += (caller.command.empty() ? "" : " ") + shell_word(word);
   caller.show = [&](const Progress& now) { progress.show(now); };
@@ -70,19 +72,18 @@ Exit lead(const Words& words, Cluster& cluster, const Stopwatch& since_start,
   return command->run(arguments, caller);
 }
 
-Exit start(const Words& words) {
+Exit start(const Words& words, std::optional<MpiCluster>& cluster) {
   const Stopwatch since_start;
   ProgressLine progress;
-  std::optional<Cluster> cluster;  // It outlives any message: its end waits for every rank.
   const auto fail = [&](std::string_view message, Exit status) {
     progress.clear();
     std::fputs(fmt::format("{}\n", message).c_str(), stderr);
-    if (cluster && cluster->rank() != 0) Cluster::abort();
+    if (cluster && cluster->placement().rank != 0) cluster->abandon();
     return status;
   };
   try {
-    if (cluster.emplace().rank() != 0) {
-      serve_rounds(*cluster);
+    if (cluster.emplace().placement().rank != 0) {
+      serve_rounds(*cluster, stop_was_signalled);
       return Exit::done;
     }
     const Exit status = lead(words, *cluster, since_start, progress);
@@ -105,8 +106,11 @@ int main(int argc, char** argv) {
   using namespace mlpsweep;
   const cli::Words words(argv, argv + argc);
   const cli::Command* command = cli::find_command(words);
-  if (command != nullptr && command->trains) catch_stop_signals();
+  if (command != nullptr && command->trains) cli::catch_stop_signals();
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, as a full disk does.
   prepare_blas();
-  return static_cast<int>(cli::start(words));
+  std::optional<MpiCluster> cluster;
+  const auto status = static_cast<int>(cli::start(words, cluster));
+  if (cluster) cluster->leave(status);
+  return status;
 }

@@ -1,36 +1,18 @@
 #include <fmt/format.h>
-#include <sys/resource.h>
-
-#include <algorithm>
 
 #include "command.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/store/gather.hpp"
 
 namespace mlpsweep::cli {
 namespace {
 
 Exit merge(Arguments& arguments, Caller& caller) {
-  // All inputs are open at once, and the usual soft limit is about a thousand.
-  rlimit open_files{};
-  getrlimit(RLIMIT_NOFILE, &open_files);
-  open_files.rlim_cur = open_files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &open_files);
-
-  std::vector<Reader> inputs;
-  InputErrors errors;
-  for (const std::string& path : arguments.files) {
-    errors.attempt([&] { std::ranges::move(open_results(path), std::back_inserter(inputs)); });
-  }
-  errors.throw_if_any();
   const std::string path = arguments.option(output_option.name);
-  const auto nets =
-      std::ranges::count_if(inputs, [](const Reader& file) { return file.answer().has_value(); });
-  const size_t units = Output(path).merge_all(std::move(inputs), {}, [] {});
-  caller.say(fmt::format("{} holds {}.", path, counted(static_cast<long long>(units), "unit")));
-  if (nets > 0) {
-    caller.say(fmt::format("A file has room for one net from `tune`, and this one has that for {}.",
-                           Reader(path).answer()->selection.data));
-  }
+  const Gathered gathered = gather(arguments.files, path);
+  caller.say(
+      fmt::format("{} holds {}.", path, counted(static_cast<long long>(gathered.units), "unit")));
+  for (const std::string& notice : gathered.notices) caller.say(notice);
   return Exit::done;
 }
 

@@ -23,6 +23,11 @@ void name_too_long(const Outcome& outcome, const Caller& caller) {
   }
 }
 
+std::string_view reason_text(Ending ending) {
+  if (ending == Ending::stop_request) return "on a signal";
+  return ending == Ending::silent_rank ? "because a rank did not answer," : "for the time limit";
+}
+
 }  // namespace
 
 std::string describe_data(const Job& job) {
@@ -42,7 +47,8 @@ std::string short_name(const Config& config) {
 }
 
 Exit conclude(const Outcome& outcome, const Caller& caller) {
-  const size_t before = outcome.planned - outcome.run - outcome.left;
+  const size_t unrun = outcome.ending == Ending::units_missing ? 0 : outcome.left;
+  const size_t before = outcome.planned - outcome.run - unrun;
   std::string text =
       fmt::format("Ran {} in {}", units(outcome.run), duration_text(caller.since_start.seconds()));
   if (outcome.run > 0) {
@@ -57,16 +63,23 @@ Exit conclude(const Outcome& outcome, const Caller& caller) {
     caller.say(fmt::format("{} failed ({}); the same command tries them again.",
                            units(outcome.failed), outcome.failures));
   }
-  if (outcome.left == 0)
+  if (outcome.ending == Ending::complete)
     return outcome.failed > 0 && outcome.failed == outcome.planned ? Exit::failure : Exit::done;
   // slurm/sweep.sbatch looks for these words. Units that fail in every launch are no progress.
   const bool is_stuck = outcome.run == outcome.failed;
   if (is_stuck) caller.say("This launch made no progress.");
   name_too_long(outcome, caller);
+  if (outcome.ending == Ending::units_missing) {
+    caller.say(fmt::format(
+        "The results file lacks {}: it or its parts were moved, deleted or damaged during the run. "
+        "The rest is saved; run the same command again to go on.",
+        units(outcome.left)));
+    return Exit::work_left;
+  }
   caller.say(fmt::format(
       "Stopped {} with {} left. Finished work is saved; run the same command again to go on{}.",
-      outcome.signalled ? "on a signal" : "for the time limit", units(outcome.left),
-      is_stuck && !outcome.signalled ? ", with a longer time limit" : ""));
+      reason_text(outcome.ending), outcome.left > 0 ? units(outcome.left) : "the last merge",
+      is_stuck && outcome.ending == Ending::time_limit ? ", with a longer time limit" : ""));
   return Exit::work_left;
 }
 

@@ -61,17 +61,31 @@ std::string cost_text(const Sweep& sweep, std::span<const Unit> units) {
                      align(rows, 2));
 }
 
+// Returns how many files it found to look in.
+size_t remove_done(const Sweep& sweep, const std::string& output, std::vector<Unit>& units) {
+  Request request(sweep.job, std::move(units));
+  size_t files = 0;
+  for (const std::string& path :
+       {std::filesystem::exists(output) ? output : "", sweep.launch.skip}) {
+    if (path.empty()) continue;
+    StoredUnits stored(open_results(path));
+    check_same_data(datasets_of(sweep.job), stored.files());
+    stored.remove_done(request);
+    ++files;
+  }
+  units = std::move(request.units);
+  return files;
+}
+
 Exit plan(Arguments& arguments, Caller& caller) {
   const Sweep sweep = requested_sweep(arguments, caller);
   std::vector<Unit> units = list_units(sweep);
-  choose_threads(caller.cluster, sweep);
+  choose_threads(caller.cluster.placement(), sweep.launch, sweep.job, memory_limit());
   const auto planned = std::ssize(units);
-  const std::string output = arguments.option(output_option.name);
-  std::vector<Reader> done = open_done(sweep.job, output, sweep.launch.skip);
-  remove_done(sweep.job, done, units);
+  const size_t done = remove_done(sweep, arguments.option(output_option.name), units);
   fmt::print("{}\n\n{}\n{} of {}{}\n", describe_data(sweep.job), grid_text(sweep.job),
              counted(planned, "unit"), counted(std::ssize(sweep.job.configs), "config"),
-             done.empty() ? "" : fmt::format("; {} left to run", with_commas(std::ssize(units))));
+             done == 0 ? "" : fmt::format("; {} left to run", with_commas(std::ssize(units))));
   if (!units.empty()) fmt::print("\n{}", cost_text(sweep, units));
   return Exit::done;
 }

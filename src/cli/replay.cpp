@@ -17,7 +17,7 @@ Exit replay(Arguments& arguments, Caller& caller) {
   Replay found = find_replay(arguments.files.front(), parse_id(arguments.option("id")),
                              arguments.option("data"));
   Study study(caller, found.sweep, arguments.option(output_option.name));
-  study.run({found.unit}, [&](const Result& result) {
+  study.run(found.sweep.job, {found.unit}, [&](const Result& result) {
     const Run& run = result.run;
     const bool same_loss = run.train_loss == found.stored.train_loss ||
                            (std::isnan(run.train_loss) && std::isnan(found.stored.train_loss));

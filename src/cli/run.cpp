@@ -16,7 +16,7 @@ Exit run(Arguments& arguments, Caller& caller) {
   caller.say(fmt::format("{}\n{} of {}", describe_data(sweep.job),
                          counted(std::ssize(units), "unit"),
                          counted(std::ssize(sweep.job.configs), "config")));
-  study.run(std::move(units));
+  study.run(sweep.job, std::move(units));
   const Exit status = conclude(study.finish(), caller);
   if (status == Exit::done) fmt::print("{}", overview_text(read_overview(output)));
   return status;

@@ -1,8 +1,7 @@
 #include "crew.hpp"
 
 #include <algorithm>
-
-#include "mlpsweep/sweep/run_unit.hpp"
+#include <cfenv>
 
 namespace mlpsweep {
 namespace {
@@ -12,11 +11,13 @@ constexpr size_t most_held_bytes = size_t{8} << 20;  // Past this the worker wai
 
 }  // namespace
 
-Crew::Crew(const Job& job, int rank, size_t threads) : job_(job), rank_(rank), workers_(threads) {
-  for (size_t number = static_cast<size_t>(rank) * threads; Worker & worker : workers_) {
-    worker.report.worker = number++;
-    worker.thread = std::jthread(
-        [this, &worker](const std::stop_token& dismissed) { work(worker, dismissed); });
+Crew::Crew(const Job& job, Cluster& cluster, size_t threads, std::vector<Workbench>& benches)
+    : job_(job), rank_(cluster.placement().rank), workers_(threads) {
+  cluster.spread_over(threads);
+  benches.resize(threads);
+  for (size_t i = 0; i < threads; ++i) {
+    workers_[i].bench = &benches[i];
+    workers_[i].report.worker = static_cast<size_t>(rank_) * threads + i;
   }
 }
 
@@ -24,6 +25,10 @@ Crew::~Crew() { interrupt(); }
 
 void Crew::assign(Assignment assignment) {
   Worker& worker = workers_[assignment.worker % workers_.size()];
+  if (!worker.thread.joinable()) {
+    worker.thread = std::jthread(
+        [this, &worker](const std::stop_token& dismissed) { work(worker, dismissed); });
+  }
   const std::scoped_lock lock(worker.mutex);
   worker.batches.push_back(std::move(assignment.units));
   worker.changed.notify_one();
@@ -53,6 +58,13 @@ bool Crew::has_idle_worker() {
   });
 }
 
+bool Crew::is_drained() {
+  return std::ranges::all_of(workers_, [](Worker& worker) {
+    const std::scoped_lock lock(worker.mutex);
+    return worker.batches.empty() && worker.report.ended_batches == 0;
+  });
+}
+
 void Crew::wait(double seconds) {
   std::unique_lock lock(mutex_);
   woken_.wait_for(lock, std::chrono::duration<double>(seconds), [&] { return has_news_; });
@@ -61,13 +73,14 @@ void Crew::wait(double seconds) {
 
 void Crew::work(Worker& worker, const std::stop_token& dismissed) {
   const std::stop_token interrupt = interrupt_.get_token();
-  Workbench bench;
+  std::fesetenv(FE_DFL_ENV);  // A thread inherits the rounding and the traps of its starter.
+  const OneBlasThread blas;
   std::unique_lock lock(worker.mutex);
   while (worker.changed.wait(lock, dismissed, [&] { return !worker.batches.empty(); })) {
     std::span<const Unit> rest = worker.batches.front();
     lock.unlock();
     for (const Stopwatch batch; !rest.empty() && !interrupt.stop_requested();) {
-      std::optional<Result> result = bench.run(job_, rest.front(), interrupt);
+      std::optional<Result> result = worker.bench->run(job_, rest.front(), interrupt);
       if (!result) break;
       post(worker, *std::move(result), dismissed);
       rest = rest.subspan(1);

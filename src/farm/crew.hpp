@@ -9,14 +9,17 @@
 
 #include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/farm/scheduler.hpp"
+#include "mlpsweep/kernels/cpu.hpp"
+#include "mlpsweep/sweep/run_unit.hpp"
 #include "protocol.hpp"
 
 namespace mlpsweep {
 
-// One rank's worker threads, for one round.
+// One rank's worker threads, for one round. Each starts when it is first given work.
 class Crew {
  public:
-  Crew(const Job& job, int rank, size_t threads);
+  // The workers take their benches from `benches`, and leave them there for the next round.
+  Crew(const Job& job, Cluster& cluster, size_t threads, std::vector<Workbench>& benches);
   ~Crew();
 
   void assign(Assignment assignment);
@@ -28,12 +31,14 @@ class Crew {
   std::vector<Report> collect();
 
   bool has_idle_worker();
+  bool is_drained();  // No worker has a batch, or news of one.
 
   // Returns early when a batch ends.
   void wait(double seconds);
 
  private:
   struct Worker {
+    Workbench* bench = nullptr;
     std::mutex mutex;
     std::condition_variable_any changed;
     std::deque<std::vector<Unit>> batches;  // The first is under way.
@@ -49,6 +54,7 @@ class Crew {
 
   const Job& job_;
   int rank_;
+  OneBlasThread blas_;
   std::stop_source interrupt_;
   std::mutex mutex_;
   std::condition_variable woken_;

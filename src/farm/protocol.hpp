@@ -6,13 +6,26 @@
 #include "mlpsweep/farm/cluster.hpp"
 #include "mlpsweep/sweep/result.hpp"
 
-// What rank 0 and the other ranks tell each other. A round is `begin`, the job, batches one way and
-// reports the other, and `end` once every batch has been answered.
+// What rank 0 and the other ranks tell each other. Each table is sent once, as a `source`. A round
+// is `begin`, batches one way and reports the other, and `end` once every batch has been answered.
 namespace mlpsweep {
 
+// A rank reports at least this often during a round, so that its silence means something.
+inline constexpr double report_seconds = 5;
+
+// With the round's configs, this is the message `begin`.
 struct Orders {
   size_t threads = 1;
   std::string simd;
+  Keep keep;
+  std::vector<std::string> sources;  // Their digests.
+
+  static void fields(auto&& field) {
+    field(Field{"threads"}, &Orders::threads);
+    field(Field{"simd"}, &Orders::simd);
+    field(Field{"keep"}, &Orders::keep);
+    field(Field{"sources"}, &Orders::sources);
+  }
 };
 
 // One worker's news. Rank r has workers r x threads and on.
@@ -32,7 +45,11 @@ struct Report {
   }
 };
 
-// For all ranks together: gives each the job and the orders that rank 0 has.
-void share_job(Cluster& cluster, Job& job, Orders& orders);
+// Rank 0 announces the same bytes to every other rank, and each passes the message to `hear`.
+void announce(Cluster& cluster, Tag tag, const std::string& bytes = {});
+std::string hear(Cluster& cluster, const Message& announcement);
+
+// All ranks call this together. It points the table at the node's one copy of rank 0's values.
+void share_values(Cluster& cluster, Source& source);
 
 }  // namespace mlpsweep

@@ -1,56 +1,59 @@
 #include "mlpsweep/farm/round.hpp"
 
+#include <algorithm>
+
 #include "crew.hpp"
 #include "mlpsweep/base/packing.hpp"
-#include "mlpsweep/farm/signals.hpp"
 
 namespace mlpsweep {
 namespace {
 
-constexpr double poll_seconds = 1e-3;
-constexpr double lone_poll_seconds =
-    0.02;  // With no other ranks, only the clock and signals matter.
+constexpr double shortest_poll_seconds = 1e-4;
+constexpr double longest_poll_seconds = 1e-3;
+// A lone process is woken by its workers, and otherwise only looks at the clock and for a stop.
+constexpr double lone_wait_seconds = 0.02;
 constexpr double longest_listening_seconds = 0.02;
+
+constexpr double longest_silence_seconds = 24 * report_seconds;
+constexpr double stopping_seconds = 5;  // For the other ranks to answer an interruption.
 
 }  // namespace
 
-Round::Round(Cluster& cluster, Job& job, Scheduler& scheduler, RoundOptions options)
-    : cluster_(cluster), scheduler_(scheduler), options_(std::move(options)) {
-  if (cluster.size() > 1) {
-    tell_others(Tag::begin);
-    Orders orders{options_.threads, options_.simd};
-    share_job(cluster, job, orders);
+void Farm::share(Source& source) {
+  if (cluster_.placement().ranks == 1 || !shared_.insert(source.dataset.digest).second) return;
+  announce(cluster_, Tag::source, Packer().put(source).take());
+  share_values(cluster_, source);
+}
+
+Round::Round(Farm& farm, const Job& job, Scheduler& scheduler, RoundOptions options)
+    : cluster_(farm.cluster_),
+      scheduler_(scheduler),
+      options_(std::move(options)),
+      crew_(std::make_unique<Crew>(job, cluster_, options_.threads, farm.benches_)),
+      last_heard_(static_cast<size_t>(cluster_.placement().ranks - 1)) {
+  if (last_heard_.empty()) return;
+  Orders orders{options_.threads, options_.simd, job.keep};
+  for (Source source : job.sources) {
+    farm.share(source);
+    orders.sources.push_back(source.dataset.digest);
   }
-  try {
-    crew_ = std::make_unique<Crew>(job, 0, options_.threads);
-  } catch (...) {
-    tell_others(Tag::end);
-    throw;
-  }
+  announce(cluster_, Tag::begin, Packer().put(orders).put(job.configs).take());
 }
 
 Round::~Round() {  // NOLINT(bugprone-exception-escape)
   options_.deliver = [](const Result&) {};
-  if (scheduler_.open_batches() > 0) interrupt();
-  while (scheduler_.open_batches() > 0 && serve()) wait();
-  tell_others(Tag::end);
+  if (!is_over()) interrupt();
+  while (!last_heard_.empty() && !is_over() && serve()) wait();
+  announce(cluster_, Tag::end);
 }
 
-bool Round::serve() {
-  const double seconds_left = options_.seconds_left();
-  if (stop_was_signalled() || seconds_left <= 0) interrupt();
+bool Round::serve(double seconds_left) {
+  if (seconds_left <= 0) interrupt();
   take(crew_->collect());
-  heard_ = false;
-  for (const Stopwatch listening; listening.seconds() < longest_listening_seconds;) {
-    std::optional<Message> message = cluster_.receive();
-    if (!message) break;
-    auto reports = Unpacker(message->bytes).get<std::vector<Report>>();
-    message.reset();
-    take(std::move(reports));
-    heard_ = true;
-  }
-  for (Assignment& assignment :
-       interrupted_ ? std::vector<Assignment>{} : scheduler_.assign(seconds_left)) {
+  listen();
+  notice_silence();
+  if (interrupted_) return !is_over();
+  for (Assignment& assignment : scheduler_.assign(seconds_left)) {
     if (const auto rank = static_cast<int>(assignment.worker / options_.threads); rank > 0) {
       cluster_.send(rank, Tag::batch, Packer().put(assignment.worker).put(assignment.units).take());
     } else {
@@ -58,16 +61,43 @@ bool Round::serve() {
     }
   }
   cluster_.is_sending();
-  return scheduler_.open_batches() > 0;
+  return !is_over();
 }
 
+// A short round is polled more often, so that its end is seen in a small share of its length.
 void Round::wait() {
-  if (!heard_) crew_->wait(cluster_.size() > 1 ? poll_seconds : lone_poll_seconds);
+  if (heard_) return;
+  crew_->wait(last_heard_.empty()
+                  ? lone_wait_seconds
+                  : std::clamp(listened_ / 100, shortest_poll_seconds, longest_poll_seconds));
 }
 
-// The books come first, so that they still balance if a delivery throws.
+void Round::interrupt() {
+  if (std::exchange(interrupted_, true)) return;
+  last_news_ = listened_;
+  crew_->interrupt();
+  announce(cluster_, Tag::interrupt);
+}
+
+void Round::listen() {
+  listened_ += std::min(since_served_.seconds(), 1.0);
+  since_served_.restart();
+  heard_ = false;
+  while (since_served_.seconds() < longest_listening_seconds) {
+    std::optional<Message> message = cluster_.receive();
+    if (!message) break;
+    last_heard_[static_cast<size_t>(message->sender - 1)] = listened_;
+    auto reports = Unpacker(message->bytes).get<std::vector<Report>>();
+    message.reset();
+    take(std::move(reports));
+    heard_ = true;
+  }
+}
+
+// The scheduler is told first, so that its counts are still right if a delivery throws.
 void Round::take(std::vector<Report> reports) {
   for (Report& report : reports) {
+    last_news_ = listened_;
     if (report.interrupted) interrupt();
     for (const Result& result : report.results)
       scheduler_.record(result.run.unit(), result.run.seconds);
@@ -79,14 +109,18 @@ void Round::take(std::vector<Report> reports) {
   }
 }
 
-void Round::interrupt() {
-  if (std::exchange(interrupted_, true)) return;
-  crew_->interrupt();
-  tell_others(Tag::interrupt);
+void Round::notice_silence() {
+  if (last_heard_.empty()) return;
+  if (listened_ > next_roll_call_) {
+    next_roll_call_ = listened_ + report_seconds;
+    if (listened_ - std::ranges::min(last_heard_) > longest_silence_seconds) interrupt();
+  }
+  if (interrupted_ && listened_ - last_news_ > stopping_seconds) cluster_.abandon();
+  if (cluster_.is_abandoned()) interrupt();
 }
 
-void Round::tell_others(Tag tag) {
-  for (int rank = 1; rank < cluster_.size(); ++rank) cluster_.send(rank, tag);
+bool Round::is_over() {
+  return scheduler_.open_batches() == 0 || (cluster_.is_abandoned() && crew_->is_drained());
 }
 
 }  // namespace mlpsweep

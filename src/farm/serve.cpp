@@ -1,26 +1,65 @@
+#include <map>
+
 #include "crew.hpp"
 #include "mlpsweep/base/packing.hpp"
 #include "mlpsweep/farm/round.hpp"
-#include "mlpsweep/farm/signals.hpp"
 #include "mlpsweep/kernels/cpu.hpp"
 
 namespace mlpsweep {
 namespace {
 
-constexpr double eager_poll_seconds = 2e-4;
+constexpr double eager_poll_seconds = 1e-4;
 constexpr double idle_poll_seconds = 1e-3;
 constexpr double busy_poll_seconds = 0.02;
-constexpr double eager_for_seconds = 0.02;  // After a report, while its answer is due.
+constexpr double eager_for_seconds = 0.02;  // After a message, while the next is likely.
 
-void serve_round(Cluster& cluster) {
-  Job job;
-  Orders orders;
-  share_job(cluster, job, orders);
-  if (!orders.simd.empty()) use_simd_target(orders.simd);
-  Crew crew(job, cluster.rank(), orders.threads);
-  for (Stopwatch since_report;;) {
-    while (const std::optional<Message> message = cluster.receive()) {
-      if (message->tag == Tag::end) return;
+// A rank other than 0.
+class Server {
+ public:
+  Server(Cluster& cluster, const std::function<bool()>& should_stop)
+      : cluster_(cluster), should_stop_(should_stop) {}
+
+  void serve() {
+    for (;;) {
+      const std::optional<Message> message = cluster_.receive();
+      if (!message) {
+        std::this_thread::sleep_for(std::chrono::duration<double>(idle_seconds()));
+      } else if (message->tag == Tag::source) {
+        auto source = Unpacker(hear(cluster_, *message)).get<Source>();
+        share_values(cluster_, source);
+        sources_[source.dataset.digest] = source;
+      } else if (message->tag == Tag::begin) {
+        begin(hear(cluster_, *message));
+      } else {
+        return;
+      }
+    }
+  }
+
+ private:
+  void begin(std::string bytes) {
+    Unpacker parts(bytes);
+    const auto orders = parts.get<Orders>();
+    Job job{.configs = parts.get<std::vector<Config>>(), .keep = orders.keep};
+    std::string().swap(bytes);
+    for (const std::string& digest : orders.sources) job.sources.push_back(sources_.at(digest));
+    if (!orders.simd.empty()) use_simd_target(orders.simd);
+    Crew crew(job, cluster_, orders.threads, benches_);
+    for (since_report_.restart(); take_orders(crew);) {
+      if (should_stop_()) crew.interrupt();
+      // One message at a time, so that results wait with the workers, who then wait too.
+      if (!cluster_.is_sending()) report(crew);
+      crew.wait(cluster_.is_sending()    ? eager_poll_seconds
+                : crew.has_idle_worker() ? idle_seconds()
+                                         : busy_poll_seconds);
+    }
+    since_report_.restart();
+  }
+
+  // False at the round's end.
+  bool take_orders(Crew& crew) {
+    while (const std::optional<Message> message = cluster_.receive()) {
+      if (message->tag == Tag::end) return false;
       if (message->tag == Tag::interrupt) {
         crew.interrupt();
       } else {
@@ -28,34 +67,31 @@ void serve_round(Cluster& cluster) {
         crew.assign({batch.get<size_t>(), batch.get<std::vector<Unit>>()});
       }
     }
-    if (stop_was_signalled()) crew.interrupt();
-    // One message at a time, so that results wait with the workers, who then wait too.
-    if (!cluster.is_sending()) {
-      if (const std::vector<Report> reports = crew.collect(); !reports.empty()) {
-        cluster.send(0, Tag::reports, Packer().put(reports).take());
-        since_report.restart();
-      }
-    }
-    const bool is_idle = crew.has_idle_worker();
-    const bool is_eager =
-        cluster.is_sending() || (is_idle && since_report.seconds() < eager_for_seconds);
-    crew.wait(is_eager ? eager_poll_seconds : is_idle ? idle_poll_seconds : busy_poll_seconds);
+    return true;
   }
-}
+
+  void report(Crew& crew) {
+    const std::vector<Report> reports = crew.collect();
+    if (reports.empty() && since_report_.seconds() < report_seconds) return;
+    cluster_.send(0, Tag::reports, Packer().put(reports).take());
+    since_report_.restart();
+  }
+
+  double idle_seconds() const {
+    return since_report_.seconds() < eager_for_seconds ? eager_poll_seconds : idle_poll_seconds;
+  }
+
+  Cluster& cluster_;
+  const std::function<bool()>& should_stop_;
+  std::map<std::string, Source> sources_;  // By digest.
+  std::vector<Workbench> benches_;
+  Stopwatch since_report_;
+};
 
 }  // namespace
 
-void serve_rounds(Cluster& cluster) {
-  for (;;) {
-    const std::optional<Message> message = cluster.receive();
-    if (!message) {
-      std::this_thread::sleep_for(std::chrono::duration<double>(idle_poll_seconds));
-    } else if (message->tag == Tag::begin) {
-      serve_round(cluster);
-    } else {
-      return;
-    }
-  }
+void serve_rounds(Cluster& cluster, const std::function<bool()>& should_stop) {
+  Server(cluster, should_stop).serve();
 }
 
 }  // namespace mlpsweep

@@ -291,7 +291,7 @@ File File::open(const std::string& path) {
 
 File File::create(const std::string& path) {
   const Handle access = file_access();
-  return File(own(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access)));
+  return File(own(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
 }
 
 bool File::has_trailer() const {

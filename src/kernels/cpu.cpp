@@ -3,6 +3,7 @@
 #include "targets.hpp"
 
 #include <cblas.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <hwy/highway.h>
@@ -11,6 +12,7 @@
 #endif
 
 #include <cstdlib>
+#include <mutex>
 
 #include "mlpsweep/base/error.hpp"
 #include "mlpsweep/base/text.hpp"
@@ -23,6 +25,28 @@ extern "C" {
 }
 
 namespace mlpsweep {
+namespace {
+
+// An OpenMP build of OpenBLAS asks OpenMP how many threads to use, and OpenMP keeps that number for
+// each calling thread. Such a build may replace ours at run time, so the calls are looked up then.
+int exchange_openmp_threads(int threads) {
+  static const auto get = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_max_threads"));
+  static const auto set =
+      reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "omp_set_num_threads"));
+  if (get == nullptr || set == nullptr) return threads;
+  const int before = get();
+  set(threads);
+  return before;
+}
+
+// OpenBLAS's own count is one for the whole process, so the last OneBlasThread restores it.
+struct {
+  std::mutex mutex;
+  int holders = 0;
+  int threads = 1;
+} blas_setting;
+
+}  // namespace
 
 std::vector<std::string> simd_targets() {
   std::vector<std::string> result;
@@ -36,6 +60,7 @@ std::vector<std::string> simd_targets() {
 
 void use_simd_target(std::string_view name) {
   hwy::DisableTargets(0);
+  if (name.empty()) return;
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     if (lower(hwy::TargetName(target)) == lower(name)) return hwy::DisableTargets(target - 1);
   }
@@ -67,11 +92,33 @@ void prepare_blas() {
   gotoblas_dynamic_init();
 }
 
+OneBlasThread::OneBlasThread() : openmp_threads_(exchange_openmp_threads(1)) {
+  const std::scoped_lock lock(blas_setting.mutex);
+  if (blas_setting.holders++ > 0) return;
+  blas_setting.threads = openblas_get_num_threads();
+  // Setting it, even to one, starts again the threads that prepare_blas() has ended.
+  if (blas_setting.threads != 1) openblas_set_num_threads(1);
+}
+
+OneBlasThread::~OneBlasThread() {
+  const std::scoped_lock lock(blas_setting.mutex);
+  if (--blas_setting.holders == 0 && blas_setting.threads != 1)
+    openblas_set_num_threads(blas_setting.threads);
+  exchange_openmp_threads(openmp_threads_);
+}
+
 #if HWY_ARCH_X86
 FlushDenormals::FlushDenormals() : saved_(_mm_getcsr()) {
-  _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+  _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
 }
-FlushDenormals::~FlushDenormals() { _mm_setcsr(saved_); }
+FlushDenormals::~FlushDenormals() { _mm_setcsr(static_cast<unsigned>(saved_)); }
+#elif HWY_ARCH_ARM_A64
+FlushDenormals::FlushDenormals() {
+  constexpr std::uint64_t flush_to_zero = 1 << 24;  // FPCR.FZ, for inputs and for results.
+  asm volatile("mrs %0, fpcr" : "=r"(saved_));
+  asm volatile("msr fpcr, %0" : : "r"(saved_ | flush_to_zero) : "memory");
+}
+FlushDenormals::~FlushDenormals() { asm volatile("msr fpcr, %0" : : "r"(saved_) : "memory"); }
 #else
 FlushDenormals::FlushDenormals() = default;
 FlushDenormals::~FlushDenormals() = default;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_map>
 
 namespace mlpsweep {
 namespace {
@@ -70,9 +71,15 @@ UnitedCatalog unite(std::span<const Catalog* const> catalogs) {
   const auto datasets =
       unite_table(tables_of(catalogs, &Catalog::datasets), order_datasets, all.datasets);
   std::vector<std::vector<Config>> tables = tables_of(catalogs, &Catalog::configs);
+  // One config can be spelt in two ways, as by a column's name and by its number. Its copies would
+  // then not be sorted together, so all take the first spelling.
+  std::unordered_map<std::int64_t, const Config*> spellings;
   for (size_t i = 0; i < tables.size(); ++i) {
-    for (Config& config : tables[i])
+    for (Config& config : tables[i]) {
       config.dataset = datasets[i][static_cast<size_t>(config.dataset)];
+      if (const auto [first, is_new] = spellings.try_emplace(config.id, &config); !is_new)
+        config = *first->second;
+    }
   }
   const auto configs = unite_table(tables, order_configs, all.configs);
   const auto launches =

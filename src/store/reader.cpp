@@ -27,13 +27,13 @@ auto reading(const std::string& path, Read read) {
 }
 
 // A results file has no seal once another program has edited it. A part always has one.
-h5::File open_checked(const std::string& path, const Tick& tick) {
+h5::File open_checked(const std::string& path, std::optional<Seal> known) {
   if (!std::ifstream(path)) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
   const auto broken = [&] {
     return BrokenSeal(
         fmt::format("{}: this results file is damaged or cut short (its checksum is wrong)", path));
   };
-  const Seal seal = check_seal(path, tick);
+  const Seal seal = known ? *known : check_seal(path);
   if (seal == Seal::broken || (seal == Seal::absent && is_part(path))) throw broken();
   if (!h5::is_hdf5(path)) throw InputError(fmt::format("{}: not an mlpsweep results file", path));
   h5::File file = reading(path, [&] { return h5::File::open(path); });
@@ -69,6 +69,12 @@ void check_known_settings(const std::string& path, const h5::Group& configs) {
   }
 }
 
+struct ConfigOfRun {
+  std::int32_t config = 0;
+
+  static void fields(auto&& field) { field(Field{"config"}, &ConfigOfRun::config); }
+};
+
 }  // namespace
 
 struct Reader::Tables {
@@ -81,8 +87,8 @@ struct Reader::Tables {
   h5::TableReader<TestOutput> outputs{file, "outputs"};
 };
 
-Reader::Reader(const std::string& path, const Tick& tick) : path_(path) {
-  h5::File file = open_checked(path, tick);
+Reader::Reader(const std::string& path, std::optional<Seal> seal) : path_(path) {
+  h5::File file = open_checked(path, seal);
   check_known_settings(path, reading(path, [&] { return file.group("configs"); }));
   reading(path, [&] {
     catalog_ = {h5::read_table<Dataset>(file, "datasets"), h5::read_table<Config>(file, "configs"),
@@ -98,6 +104,27 @@ Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;
 
 size_t Reader::size() const { return tables_->runs.size(); }
+
+const h5::File& Reader::file() const { return tables_->file; }
+
+size_t Reader::units_with_details() const {
+  return reading(
+      path_, [&] { return file().has("details") ? file().group("details").names().size() : 0; });
+}
+
+std::vector<Stretch> Reader::stretches() const {
+  return reading(path_, [&] {
+    h5::TableReader<ConfigOfRun> runs(file(), "runs");
+    std::vector<Stretch> found;
+    for (size_t row = 0; row < runs.size(); ++row) {
+      const std::int32_t config = runs.at(row).config;
+      check_row(config, catalog_.configs.size());
+      if (found.empty() || found.back().config != config) found.push_back({config, row, row});
+      ++found.back().end;
+    }
+    return found;
+  });
+}
 
 Entry Reader::entry(size_t row) {
   return reading(path_, [&] {
@@ -171,7 +198,9 @@ std::vector<Reader> open_results(const std::string& path) {
       vanished = vanished || !exists(part);
     }
     if (vanished) continue;
-    if (readers.empty() || std::filesystem::exists(path)) readers.emplace(readers.begin(), path);
+    Reader file(path);
+    std::erase_if(readers, [&](const Reader& part) { return !belongs_to(part, file); });
+    readers.insert(readers.begin(), std::move(file));
     return readers;
   }
 }

@@ -3,41 +3,100 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_map>
-
-#include "parts.hpp"
 
 namespace mlpsweep {
 namespace {
-
-// For each of a file's configs, its place among the job's, or -1.
-class ConfigPlaces {
- public:
-  explicit ConfigPlaces(const Job& job) {
-    for (std::int32_t i = 0; const Config& config : job.configs) places_.emplace(config.id, i++);
-  }
-
-  std::vector<std::int32_t> of(const Reader& file) const {
-    std::vector<std::int32_t> result;
-    for (const Config& config : file.catalog().configs) {
-      const auto found = places_.find(config.id);
-      result.push_back(found == places_.end() ? -1 : found->second);
-    }
-    return result;
-  }
-
- private:
-  std::unordered_map<std::int64_t, std::int32_t> places_;
-};
 
 bool satisfies(const Entry& entry, const Keep& keep) {
   return entry.stop != Stop::failed && entry.trace >= keep.trace &&
          (entry.output_length > 0 || !keep.test_outputs);
 }
 
-void check_same_data(const Job& job, std::span<const Reader> files) {
-  for (const Source& source : job.sources) {
-    const Dataset& now = source.dataset;
+}  // namespace
+
+Request::Request(const Job& job, std::vector<Unit> wanted)
+    : keep(job.keep), units(std::move(wanted)) {
+  config_ids.reserve(job.configs.size());
+  for (const Config& config : job.configs) config_ids.push_back(config.id);
+}
+
+StoredUnits::StoredUnits(std::vector<Reader> files) : files_(std::move(files)) {
+  for (size_t file = 0; file < files_.size(); ++file) {
+    const std::vector<Config>& configs = files_[file].catalog().configs;
+    const std::vector<Summary> summary = files_[file].summary();
+    for (const Stretch& rows : files_[file].stretches()) {
+      const auto config = static_cast<size_t>(rows.config);
+      holdings_.push_back({configs[config].id, file, rows, summary[config].seconds_mean});
+    }
+  }
+  std::ranges::stable_sort(holdings_, {}, &Holding::config_id);
+}
+
+std::span<const StoredUnits::Holding> StoredUnits::holdings_of(std::int64_t config_id) const {
+  const auto [first, last] = std::equal_range(
+      holdings_.begin(), holdings_.end(), Holding{config_id},
+      [](const Holding& a, const Holding& b) { return a.config_id < b.config_id; });
+  return {first, last};
+}
+
+double StoredUnits::seconds_seen(std::int64_t config_id) const {
+  const std::span<const Holding> holdings = holdings_of(config_id);
+  return holdings.empty() ? NAN : holdings.front().mean_seconds;
+}
+
+void StoredUnits::remove_done(Request& request, const Found& found) {
+  remove(request, false, found);
+}
+
+void StoredUnits::remove_recorded(Request& request) { remove(request, true, {}); }
+
+void StoredUnits::remove(Request& request, bool failed_too, const Found& found) {
+  if (holdings_.empty()) return;
+  std::vector<Holding> visits;  // Their configs are numbered as in the request.
+  for (std::int32_t config = 0; const std::int64_t id : request.config_ids) {
+    for (const Holding& holding : holdings_of(id))
+      visits.emplace_back(holding).rows.config = config;
+    ++config;
+  }
+  std::ranges::sort(visits, {}, [](const Holding& visit) {
+    return std::pair{visit.file, visit.rows.begin};
+  });
+  std::vector<Unit>& units = request.units;
+  std::vector<bool> done(units.size());
+  auto next = units.begin();
+  for (const Holding& visit : visits) {
+    Reader& file = files_[visit.file];
+    for (size_t row = visit.rows.begin; row < visit.rows.end; ++row) {
+      Entry entry = file.entry(row);
+      entry.config = visit.rows.config;
+      if (!satisfies(entry, request.keep) && !(failed_too && entry.stop == Stop::failed)) continue;
+      // Both lists are in order, so the next unit is usually the one.
+      if (next == units.end() || *next != entry)
+        next = std::lower_bound(units.begin(), units.end(), entry);
+      if (next == units.end() || *next != entry) continue;
+      const auto place = static_cast<size_t>(next++ - units.begin());
+      if (found && !done[place]) {
+        Result result{.run = file.run(row)};
+        result.test_outputs = file.test_outputs(result.run);
+        result.run.config = entry.config;
+        found(result);
+      }
+      done[place] = true;
+    }
+  }
+  std::erase_if(units,
+                [&](const Unit& unit) { return done[static_cast<size_t>(&unit - units.data())]; });
+}
+
+std::vector<Dataset> datasets_of(const Job& job) {
+  std::vector<Dataset> datasets;
+  datasets.reserve(job.sources.size());
+  for (const Source& source : job.sources) datasets.push_back(source.dataset);
+  return datasets;
+}
+
+void check_same_data(std::span<const Dataset> datasets, std::span<const Reader> files) {
+  for (const Dataset& now : datasets) {
     const Reader* other_bytes = nullptr;
     bool known = false;
     for (const Reader& file : files) {
@@ -54,20 +113,8 @@ void check_same_data(const Job& job, std::span<const Reader> files) {
   }
 }
 
-}  // namespace
-
-std::vector<Reader> open_done(const Job& job, const std::string& output, const std::string& skip) {
-  std::vector<Reader> files;
-  if (!output.empty() && (std::filesystem::exists(output) || !list_parts(output).empty()))
-    files = open_results(output);
-  if (!skip.empty()) std::ranges::move(open_results(skip), std::back_inserter(files));
-  check_same_data(job, files);
-  return files;
-}
-
-bool has_moved(const Job& job, const Reader& file) {
-  for (const Source& source : job.sources) {
-    const Dataset& now = source.dataset;
+bool has_moved(std::span<const Dataset> datasets, const Reader& file) {
+  for (const Dataset& now : datasets) {
     for (const Dataset& then : file.catalog().datasets) {
       if (then.digest == now.digest &&
           (then.path != now.path || then.file_digest != now.file_digest))
@@ -75,50 +122,6 @@ bool has_moved(const Job& job, const Reader& file) {
     }
   }
   return false;
-}
-
-void remove_done(const Job& job, std::span<Reader> files, std::vector<Unit>& units,
-                 const std::function<void(Result)>& found) {
-  if (files.empty()) return;
-  const ConfigPlaces configs(job);
-  std::vector<bool> done(units.size());
-  for (Reader& file : files) {
-    const std::vector<std::int32_t> places = configs.of(file);
-    auto next = units.begin();
-    for (size_t row = 0; row < file.size(); ++row) {
-      Entry entry = file.entry(row);
-      entry.config = places[static_cast<size_t>(entry.config)];
-      if (entry.config < 0 || !satisfies(entry, job.keep)) continue;
-      // Both lists are in order, so the next unit is usually the one.
-      if (next == units.end() || *next != entry)
-        next = std::lower_bound(units.begin(), units.end(), entry);
-      if (next == units.end() || *next != entry) continue;
-      const auto place = static_cast<size_t>(next++ - units.begin());
-      if (found && !done[place]) {
-        Result result{.run = file.run(row)};
-        result.test_outputs = file.test_outputs(result.run);
-        result.run.config = entry.config;
-        found(std::move(result));
-      }
-      done[place] = true;
-    }
-  }
-  std::erase_if(units,
-                [&](const Unit& unit) { return done[static_cast<size_t>(&unit - units.data())]; });
-}
-
-std::vector<double> seconds_seen(const Job& job, std::span<const Reader> files) {
-  const ConfigPlaces configs(job);
-  std::vector<double> seconds(job.configs.size(), NAN);
-  for (const Reader& file : files) {
-    const std::vector<Summary> summary = file.summary();
-    for (size_t row = 0; const std::int32_t place : configs.of(file)) {
-      if (place >= 0 && std::isnan(seconds[static_cast<size_t>(place)]))
-        seconds[static_cast<size_t>(place)] = summary[row].seconds_mean;
-      ++row;
-    }
-  }
-  return seconds;
 }
 
 }  // namespace mlpsweep

@@ -13,9 +13,8 @@ namespace {
 constexpr std::string_view mark = "mlpsweep";
 constexpr std::streamoff seal_bytes = mark.size() + 16;
 constexpr std::streamoff block_bytes = 1 << 18;
-constexpr std::streamoff bytes_between_ticks = 16 * block_bytes;
 
-std::string seal_of(std::istream& bytes, std::streamoff length, const Tick& tick) {
+std::string seal_of(std::istream& bytes, std::streamoff length) {
   std::string block;
   std::uint64_t sum = 0;
   bytes.seekg(0);
@@ -24,27 +23,26 @@ std::string seal_of(std::istream& bytes, std::streamoff length, const Tick& tick
     bytes.read(block.data(), std::ssize(block));
     sum = digest(block, sum);
     done += std::ssize(block);
-    if (done % bytes_between_ticks == 0) tick();
   }
   return fmt::format("{}{:016x}", mark, sum);
 }
 
 }  // namespace
 
-void add_seal(const std::filesystem::path& file, const Tick& tick) {
+void add_seal(const std::filesystem::path& file) {
   std::fstream bytes(file, std::ios::in | std::ios::out | std::ios::binary | std::ios::ate);
-  const std::string seal = seal_of(bytes, bytes.tellg(), tick);
+  const std::string seal = seal_of(bytes, bytes.tellg());
   bytes.seekp(0, std::ios::end) << seal;
   bytes.close();
   if (!bytes) throw std::system_error(errno, std::generic_category());
 }
 
-Seal check_seal(const std::filesystem::path& file, const Tick& tick) {
+Seal check_seal(const std::filesystem::path& file) {
   std::ifstream bytes(file, std::ios::binary);
   const std::streamoff length = bytes.seekg(-seal_bytes, std::ios::end).tellg();
   std::string seal(seal_bytes, '\0');
   if (!bytes.read(seal.data(), seal_bytes) || !seal.starts_with(mark)) return Seal::absent;
-  return seal == seal_of(bytes, length, tick) ? Seal::intact : Seal::broken;
+  return seal == seal_of(bytes, length) ? Seal::intact : Seal::broken;
 }
 
 }  // namespace mlpsweep

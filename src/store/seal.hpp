@@ -8,9 +8,7 @@
 // its end. HDF5's readers ignore what lies there, and a program that edits the file cuts it off.
 namespace mlpsweep {
 
-enum class Seal { absent, intact, broken };
-
-void add_seal(const std::filesystem::path& file, const Tick& tick);  // Throws std::system_error.
-Seal check_seal(const std::filesystem::path& file, const Tick& tick);
+void add_seal(const std::filesystem::path& file);  // Throws std::system_error.
+Seal check_seal(const std::filesystem::path& file);
 
 }  // namespace mlpsweep

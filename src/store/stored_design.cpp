@@ -139,12 +139,12 @@ StoredDesign read_design(const std::string& path) {
     if (!dataset.is_random()) tables.insert(dataset.path);
   }
   std::vector<PathSet> used(catalog.launches.size());
-  for (size_t row = 0; !tables.empty() && row < results.size(); ++row) {
-    const Run run = results.run(row);
+  const auto note_table = [&](const Run& run) {
     const Config& config = catalog.configs[static_cast<size_t>(run.config)];
     const Dataset& dataset = catalog.datasets[static_cast<size_t>(config.dataset)];
     if (!dataset.is_random()) used[static_cast<size_t>(run.launch)].insert(dataset.path);
-  }
+  };
+  if (!tables.empty()) results.for_each_run(note_table);
 
   DesignUnion sections(path);
   for (size_t row = 0; row < catalog.launches.size(); ++row) {

@@ -14,6 +14,7 @@ Writer::Writer(const h5::File& file, const Catalog& catalog, const Extent& exten
   file.set_attribute("format_version", format_version);
   h5::write_table(file, "datasets", catalog.datasets);
   h5::write_table(file, "configs", catalog.configs);
+  h5::declare_absent_values<Config>(file.group("configs"));
   h5::write_table(file, "launches", catalog.launches);
   if (extent.test_outputs > 0) outputs_.emplace(file, "outputs", extent.test_outputs);
 }
@@ -36,6 +37,18 @@ void Writer::add(const Result& result) {
 void Writer::finish(const std::optional<Answer>& answer) {
   h5::write_table(file_, "summary", summariser_.finish());
   if (answer) write_answer(file_, *answer);
+}
+
+void write_results(const h5::File& file, const Results& results,
+                   const std::optional<Answer>& answer) {
+  Extent extent{.runs = results.units.size()};
+  for (const Result& result : results.units) {
+    extent.curve_points += result.curve.size();
+    extent.test_outputs += result.test_outputs.size();
+  }
+  Writer writer(file, results.catalog, extent);
+  for (const Result& result : results.units) writer.add(result);
+  writer.finish(answer);
 }
 
 }  // namespace mlpsweep

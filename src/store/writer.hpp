@@ -3,9 +3,7 @@
 #include <optional>
 
 #include "mlpsweep/h5/records.hpp"
-#include "mlpsweep/select/answer.hpp"
-#include "mlpsweep/select/summary.hpp"
-#include "mlpsweep/store/catalog.hpp"
+#include "mlpsweep/store/results.hpp"
 
 namespace mlpsweep {
 
@@ -32,5 +30,11 @@ class Writer {
   std::optional<h5::Group> details_;
   Summariser summariser_;
 };
+
+void write_results(const h5::File& file, const Results& results,
+                   const std::optional<Answer>& answer);
+
+// Of two copies of a unit, a file keeps the one that is worth more.
+auto worth(const auto& run) { return std::pair{run.stop != Stop::failed, run.trace}; }
 
 }  // namespace mlpsweep

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "mlpsweep/kernels/cpu.hpp"
 #include "mlpsweep/select/summary.hpp"
 #include "mlpsweep/sweep/estimate.hpp"
 #include "mlpsweep/sweep/run_unit.hpp"
@@ -73,6 +74,7 @@ class Sampler {
  private:
   const Job& job_;
   Job trial_;
+  OneBlasThread blas_;
   Workbench bench_;
 };
 

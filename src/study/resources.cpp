@@ -7,29 +7,28 @@
 
 namespace mlpsweep {
 
-size_t choose_threads(const Cluster& cluster, const Sweep& sweep) {
-  const Footprint need = footprint(sweep.job, {});
-  const double fitting = (memory_limit() - need.table_bytes) / need.worker_bytes;
-  auto threads = static_cast<size_t>(sweep.launch.threads);
+size_t choose_threads(const Placement& placement, const LaunchOptions& options, const Job& job,
+                      double memory) {
+  const Footprint need = footprint(job, {});
+  const double fitting = need.largest ? (memory - need.table_bytes) / need.worker_bytes : INFINITY;
+  auto threads = static_cast<size_t>(options.threads);
   if (threads == 0) {
-    threads =
-        cluster.has_launcher()
-            ? 1
-            : static_cast<size_t>(std::clamp(fitting, 1.0, static_cast<double>(allowed_cores())));
+    const size_t cores = placement.cores_per_rank > 0 ? placement.cores_per_rank : allowed_cores();
+    threads = static_cast<size_t>(
+        std::clamp(fitting / placement.ranks_on_node, 1.0, static_cast<double>(cores)));
   }
-  const size_t workers = threads * static_cast<size_t>(cluster.ranks_on_node());
+  const size_t workers = threads * static_cast<size_t>(placement.ranks_on_node);
   if (static_cast<double>(workers) <= fitting) return threads;
   const Config& config = *need.largest;
   throw InputError(fmt::format(
       "the largest unit ({} with {} inputs, {} hidden, {} outputs) needs {} of memory, and there "
       "is {} for {}; use {}",
       config.trainer, config.inputs, config.hidden, config.outputs, bytes_text(need.worker_bytes),
-      bytes_text(memory_limit()), counted(static_cast<long long>(workers), "worker"),
+      bytes_text(memory), counted(static_cast<long long>(workers), "worker"),
       fitting >= 1 ? "fewer ranks or threads on a node" : "a smaller net, or less trace"));
 }
 
-void check_space(const Job& job, std::span<const Unit> units, const Output& output,
-                 const std::function<void(const std::string&)>& say) {
+std::string check_space(const Job& job, std::span<const Unit> units, const Output& output) {
   // A merge holds its inputs and its result at once.
   const Footprint need = footprint(job, units);
   const double least = output.bytes() + 2 * need.least_file_bytes;
@@ -41,9 +40,22 @@ void check_space(const Job& job, std::span<const Unit> units, const Output& outp
                     "use less trace",
                     output.path().string(), bytes_text(least), bytes_text(free)));
   }
-  if (most > free)
-    say(fmt::format("Long runs could need {} of space, and {} is free.", bytes_text(most),
-                    bytes_text(free)));
+  if (most <= free) return {};
+  return fmt::format("Long runs could need {} of space, and {} is free.", bytes_text(most),
+                     bytes_text(free));
+}
+
+std::string check_kernels(const Launch& launch, std::span<const Reader> files) {
+  for (const Reader& file : files) {
+    for (const Launch& earlier : file.catalog().launches) {
+      if (earlier.units_run == 0 || earlier.kernels == launch.kernels) continue;
+      return fmt::format(
+          "{} has units from other kernels ({}) than this launch's ({}), which round differently. "
+          "It will hold both kinds; /runs/launch tells them apart.",
+          files.front().path(), earlier.kernels, launch.kernels);
+    }
+  }
+  return {};
 }
 
 }  // namespace mlpsweep

@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
 #include <random>
 #include <utility>
 
-#include "mlpsweep/base/text.hpp"
-#include "mlpsweep/farm/signals.hpp"
 #include "mlpsweep/kernels/cpu.hpp"
-#include "mlpsweep/store/resume.hpp"
 #include "mlpsweep/study/plan.hpp"
 #include "mlpsweep/study/resources.hpp"
 #include "mlpsweep/study/version.hpp"
@@ -17,144 +15,248 @@
 namespace mlpsweep {
 namespace {
 
-Launch describe_launch(const Caller& caller, const Sweep& sweep, size_t threads) {
+// How far past the time limit results are still taken, and the last merge may go on.
+constexpr double late_result_seconds = 1;
+constexpr double late_merge_seconds = 5;
+
+Launch describe_launch(const Caller& caller, const Sweep& sweep, double memory) {
   if (!sweep.launch.simd.empty()) use_simd_target(sweep.launch.simd);
+  const Placement& placement = caller.cluster.placement();
+  const size_t threads = choose_threads(placement, sweep.launch, sweep.job, memory);
   std::random_device entropy;
   return {.id = std::int64_t{entropy() >> 1} << 32 | entropy(),
           .command = caller.command,
           .job = caller.job_text,
           .version = std::string(version),
           .commit = std::string(commit),
-          .libraries = libraries(),
+          .libraries = libraries(placement),
           .kernels = kernel_names(),
           .host = host_name(),
-          .ranks = caller.cluster.size(),
-          .workers = caller.cluster.size() * static_cast<std::int32_t>(threads),
+          .ranks = placement.ranks,
+          .workers = placement.ranks * static_cast<std::int32_t>(threads),
           .slurm_job = environment("SLURM_JOB_ID"),
           .started = utc_now(),
           .units_left = 0,
-          .units_in_all_shards = sweep.shard.count > 1 ? std::llround(count_units(sweep)) : 0};
+          .units_in_all_shards =
+              sweep.shard.count > 1 ? static_cast<std::int64_t>(count_units(sweep)) : 0};
+}
+
+// Numbers the configs that the units use from 0, and returns the numbers that they had.
+std::vector<std::int32_t> renumber_configs(std::vector<Unit>& units) {
+  std::vector<std::int32_t> numbers;
+  for (Unit& unit : units) {
+    if (numbers.empty() || numbers.back() != unit.config) numbers.push_back(unit.config);
+    unit.config = static_cast<std::int32_t>(numbers.size() - 1);
+  }
+  return numbers;
 }
 
 }  // namespace
 
-Study::Study(Caller& caller, Sweep& sweep, const std::string& output)
+Study::Study(Caller& caller, Sweep& sweep, const std::string& output,
+             std::span<const std::string> derived_from)
     : caller_(caller),
-      sweep_(sweep),
-      threads_(choose_threads(caller.cluster, sweep)),
-      output_(output),
-      damaged_at_start_(output_.damaged_parts()),
-      done_(open_done(sweep.job, output, sweep.launch.skip)),
-      store_(output_, sweep.job, describe_launch(caller, sweep, threads_)),
-      outcome_{.workers = static_cast<size_t>(store_.launch().workers)} {
-  if (damaged_at_start_ > 0) {
-    caller.say(fmt::format("Dropped {} of {}; no other units are lost.",
-                           counted(static_cast<long long>(damaged_at_start_), "damaged part"),
-                           output));
+      options_(sweep.launch),
+      time_limit_(sweep.time_limit),
+      memory_(memory_limit()),
+      farm_(caller.cluster),
+      inbox_(describe_launch(caller, sweep, memory_)),
+      outcome_{.workers = static_cast<size_t>(inbox_.launch().workers)} {
+  for (const Source& source : sweep.job.sources) inbox_.add(source.dataset);
+  if (!options_.skip.empty()) {
+    skipped_ = StoredUnits(open_results(options_.skip));
+    check_same_data(datasets_of(sweep.job), skipped_.files());
   }
-  if (!done_.empty() && done_.front().path() == output && has_moved(sweep.job, done_.front()))
-    store_.write_part();
+  if (!output.empty()) open_output(sweep.job, output, derived_from);
+  for (Source& source : sweep.job.sources) farm_.share(source);
 }
 
-bool Study::run(std::vector<Unit> units, const std::function<void(const Result&)>& observe) {
-  Job& job = sweep_.job;
-  const size_t planned = units.size();
-  outcome_.planned += planned;
-  remove_done(job, done_, units, observe);
-  store_.plan(planned, units.size());
-  const std::vector<double> seen = seconds_seen(job, done_);
-  if (!observe) done_.clear();  // An open file keeps its space after a merge has replaced it.
-  if (units.empty()) return true;
-  check_space(job, units, output_, caller_.say);
-
-  const double slowness = sweep_.time_limit > 0 ? measure_slowness(job, sweep_.time_limit) : 1;
-  Scheduler scheduler(std::move(units), unit_costs(job, seen, slowness), outcome_.workers);
-  train(scheduler, observe);
-
-  const Forecast& forecast = scheduler.forecast();
-  outcome_.left = forecast.units_left();
-  // A unit that might stop early is named only once a whole launch has not been enough for it.
-  const bool was_in_vain =
-      std::cmp_equal(store_.launch().units_run, outcome_.failed) && !outcome_.signalled;
-  for (Unit unit; sweep_.time_limit > 0 && unit.config < std::ssize(job.configs); ++unit.config) {
-    if (forecast.units_left(unit) > 0 && (was_in_vain || forecast.is_firm(unit)) &&
-        forecast.seconds(unit) > sweep_.time_limit) {
-      outcome_.too_long.emplace_back(job.config_of(unit), forecast.seconds(unit));
-    }
-  }
-  return outcome_.left == 0;
+Study::~Study() {
+  if (!options_.simd.empty()) use_simd_target("");
 }
 
-void Study::train(Scheduler& scheduler, const std::function<void(const Result&)>& observe) {
+void Study::open_output(const Job& job, const std::string& path,
+                        std::span<const std::string> derived_from) {
+  Output& output = output_.emplace(path, derived_from);
+  for (const std::string& notice : output.notices()) caller_.say(notice);
+  stored_ = StoredUnits(output.take_found());
+  const std::vector<Reader>& found = stored_.files();
+  const std::vector<Dataset> datasets = datasets_of(job);
+  check_same_data(datasets, found);
+  Store& store = store_.emplace(output, inbox_, found);
+  if (!found.empty() && has_moved(datasets, found.front())) store.write_part();
+}
+
+// A search has many configs and few in each round. So that a round's cost depends on that round
+// alone, it gets a job of its own.
+bool Study::run(const Job& job, std::vector<Unit> units, const Observe& observe) {
+  const std::vector<std::int32_t> numbers = renumber_configs(units);
+  if (numbers.size() == job.configs.size()) return run_round(job, std::move(units), observe);
+  Job own{.sources = job.sources, .keep = job.keep};
+  for (const std::int32_t number : numbers) own.configs.push_back(job.config_of({number}));
+  const Observe renumbered = [&](const Result& result) {
+    Result copy = result;
+    copy.run.config = numbers[static_cast<size_t>(result.run.config)];
+    observe(copy);
+  };
+  return run_round(own, std::move(units), observe ? renumbered : observe);
+}
+
+bool Study::run_round(const Job& job, std::vector<Unit> units, const Observe& observe) {
+  outcome_.planned += units.size();
+  inbox_.launch().units_planned += std::ssize(units);
+  const bool trains_all = job.keep.nets == KeepNets::always;
+  Request unstored(job, trains_all ? units : std::exchange(units, {}));
+  skipped_.remove_done(unstored, trains_all ? Observe{} : observe);
+  if (output_) requests_.push_back(unstored);
+  stored_.remove_done(unstored, trains_all ? Observe{} : observe);
+  inbox_.launch().units_left += std::ssize(unstored.units);
+  if (!trains_all) units = std::move(unstored.units);
+  if (units.empty()) return outcome_.ending == Ending::complete;
+
+  const size_t threads = choose_threads(caller_.cluster.placement(), options_, job, memory_);
+  check_before_training(job, units);
+  Scheduler scheduler(std::move(units), costs_of(job),
+                      threads * static_cast<size_t>(caller_.cluster.placement().ranks));
+  // An open file keeps its space after a merge has replaced it. Only a search has further rounds.
+  if (!observe) stored_ = StoredUnits();
   const auto deliver = [&](Result result) {
+    // Workers can make details far faster than they can be written.
+    if (!result.details.empty() && outcome_.run > 0 && seconds_left() < -late_result_seconds) {
+      ++outcome_.left;
+      return;
+    }
+    ++outcome_.run;
     outcome_.busy_seconds += result.run.seconds;
     outcome_.failed += result.run.stop == Stop::failed ? 1 : 0;
     if (observe) observe(result);
-    store_.add(std::move(result));
+    if (trains_all && !std::ranges::binary_search(unstored.units, result.run.unit())) return;
+    --inbox_.launch().units_left;
+    inbox_.add(job, std::move(result));
+    if (store_) store_->save_if_full();
   };
+  train(job, scheduler, {threads, options_.simd, deliver});
+  note_too_long(job, scheduler.forecast());
+  return outcome_.ending == Ending::complete;
+}
+
+void Study::check_before_training(const Job& job, std::span<const Unit> units) {
+  if (!output_) return;
+  const std::string space = check_space(job, units, *output_);
+  if (outcome_.run > 0) return;  // One round's warnings are enough.
+  for (const std::string& warning : {space, check_kernels(inbox_.launch(), stored_.files())}) {
+    if (!warning.empty()) caller_.say(warning);
+  }
+}
+
+std::vector<UnitCost> Study::costs_of(const Job& job) {
+  std::vector<double> seen;
+  seen.reserve(job.configs.size());
+  for (const Config& config : job.configs) {
+    const double own = stored_.seconds_seen(config.id);
+    seen.push_back(std::isnan(own) ? skipped_.seconds_seen(config.id) : own);
+  }
+  if (!slowness_) slowness_ = time_limit_ > 0 ? measure_slowness(job, time_limit_) : 1;
+  return unit_costs(job, seen, *slowness_);
+}
+
+void Study::train(const Job& job, Scheduler& scheduler, RoundOptions options) {
   const Stopwatch wall;
-  Round round(caller_.cluster, sweep_.job, scheduler,
-              {.threads = threads_,
-               .simd = sweep_.launch.simd,
-               .seconds_left = [&] { return seconds_left(); },
-               .deliver = deliver});
   const Forecast& forecast = scheduler.forecast();
-  const auto attend = [&] {
-    const bool going = round.serve();
+  Round round(farm_, job, scheduler, std::move(options));
+  bool ran_out = false;
+  for (bool going = true; going;) {
+    if (caller_.should_stop()) round.interrupt();
+    const double left = seconds_left();
+    ran_out = ran_out || (left <= 0 && !round.was_interrupted());
+    going = round.serve(left);
     // A kill may follow a signal within a moment.
-    round.was_interrupted() ? store_.save() : store_.save_if_due();
+    if (store_) round.was_interrupted() ? store_->save() : store_->save_if_due();
     caller_.show({outcome_.planned - forecast.units_left(), outcome_.planned,
                   forecast.seconds_left() / static_cast<double>(outcome_.workers)});
-    return going;
-  };
-  while (attend()) {
-    if (!round.was_interrupted()) store_.tidy(attend);
-    if (scheduler.open_batches() > 0) round.wait();
+    const bool is_merging = going && store_ && !round.was_interrupted() && store_->tidy();
+    if (going && !is_merging) round.wait();
   }
   outcome_.round_seconds += wall.seconds();
-  outcome_.signalled = round.was_interrupted() && seconds_left() > 0;
+  outcome_.left += forecast.units_left();
+  if (outcome_.left == 0) return;
+  const bool was_asked = round.was_interrupted() && !ran_out;
+  outcome_.ending = caller_.cluster.is_abandoned() ? Ending::silent_rank
+                    : was_asked                    ? Ending::stop_request
+                                                   : Ending::time_limit;
+}
+
+// A unit that might stop early is named only once a whole launch has not been enough for it.
+void Study::note_too_long(const Job& job, const Forecast& forecast) {
+  const bool was_in_vain = outcome_.run == outcome_.failed && outcome_.ending == Ending::time_limit;
+  for (Unit unit; time_limit_ > 0 && unit.config < std::ssize(job.configs); ++unit.config) {
+    if (forecast.units_left(unit) > 0 && (was_in_vain || forecast.is_firm(unit)) &&
+        forecast.seconds(unit) > time_limit_) {
+      outcome_.too_long.emplace_back(job.config_of(unit), forecast.seconds(unit));
+    }
+  }
 }
 
 bool Study::run_here(const std::function<void(const std::stop_token&)>& work) {
   const std::stop_source interrupt;
   std::future done = std::async(std::launch::async, work, interrupt.get_token());
   while (done.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
-    if (stop_was_signalled() || seconds_left() <= 0) interrupt.request_stop();
-    store_.save_if_due();
+    if (caller_.should_stop() || seconds_left() <= 0) interrupt.request_stop();
+    if (store_) store_->save_if_due();
   }
   try {
     done.get();
   } catch (const Interrupted&) {
     ++outcome_.planned;
     outcome_.left = 1;
-    outcome_.signalled = stop_was_signalled();
+    outcome_.ending = seconds_left() > 0 ? Ending::stop_request : Ending::time_limit;
   }
   return outcome_.left == 0;
 }
 
 std::optional<Answer> Study::stored_answer() const {
-  return done_.empty() || done_.front().path() == sweep_.launch.skip ? std::nullopt
-                                                                     : done_.front().answer();
+  return stored_.files().empty() ? std::nullopt : stored_.files().front().answer();
 }
 
 Outcome Study::finish(const std::optional<Answer>& answer) {
-  done_.clear();
-  store_.finish(answer);
-  if (output_.damaged_parts() > damaged_at_start_) {
-    throw std::runtime_error(fmt::format(
-        "a part of {} was damaged on disk; run the same command again to redo its units",
-        output_.path().string()));
+  outcome_.failures = inbox_.launch().failures;
+  if (!store_) return outcome_;
+  stored_ = StoredUnits();
+  // A launch that has trained may leave a long merge to the next, which then has nothing else to
+  // do.
+  const bool may_give_up = time_limit_ > 0 && outcome_.run > 0 && !answer;
+  const double left = time_limit_ + late_merge_seconds - caller_.since_start.seconds();
+  const bool is_merged = store_->finish(answer, may_give_up ? left : INFINITY);
+  if (outcome_.ending == Ending::complete) {
+    outcome_.left = is_merged ? count_missing() : 0;
+    if (outcome_.left > 0) outcome_.ending = Ending::units_missing;
+    if (!is_merged) outcome_.ending = Ending::time_limit;
   }
-  outcome_.run = static_cast<size_t>(store_.launch().units_run);
-  outcome_.failures = store_.launch().failures;
+  store_.reset();
+  output_.reset();
   return outcome_;
 }
 
+// Whatever happened to the file and its parts meanwhile, this looks at what is there now.
+size_t Study::count_missing() {
+  std::vector<Reader> files;
+  if (std::optional<Reader> file = output_->open()) files.push_back(*std::move(file));
+  StoredUnits final(std::move(files));
+  size_t missing = 0;
+  for (Request& request : requests_) {
+    final.remove_recorded(request);
+    missing += request.units.size();
+  }
+  return missing;
+}
+
 double Study::seconds_left() const {
-  if (sweep_.time_limit == 0) return INFINITY;
-  // The last merge needs time too, but a large file must not leave none to train in.
-  const double reserve = std::min(sweep_.time_limit / 4, 2 * store_.expected_merge_seconds());
-  return sweep_.time_limit - reserve - caller_.since_start.seconds();
+  if (time_limit_ == 0) return INFINITY;
+  const double left = time_limit_ - caller_.since_start.seconds();
+  if (!store_) return left;
+  // The last merge needs time too, but a file that was large already must leave some to train in.
+  const double excused = std::max(0.0, 2 * store_->inherited_seconds() - time_limit_ / 4);
+  return left - (2 * store_->seconds_to_finish() - excused);
 }
 
 }  // namespace mlpsweep

@@ -22,6 +22,7 @@ class Search {
  public:
   Search(Study& study, Sweep& sweep)
       : study_(study),
+        job_(sweep.job),
         configs_(sweep.job.configs),
         source_(sweep.job.sources.front()),
         board_(sweep),
@@ -112,11 +113,12 @@ class Search {
     if (wanted_.empty()) return true;
     ++rounds_;
     std::ranges::sort(wanted_);
-    return study_.run(std::exchange(wanted_, {}),
+    return study_.run(job_, std::exchange(wanted_, {}),
                       [&](const Result& result) { board_.add(result); });
   }
 
   Study& study_;
+  const Job& job_;
   std::vector<Config>& configs_;
   const Source& source_;
   Scoreboard board_;

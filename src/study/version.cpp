@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "mlpsweep/farm/cluster.hpp"
 #include "mlpsweep/h5/file.hpp"
 #include "mlpsweep/kernels/cpu.hpp"
 
@@ -11,9 +10,9 @@ namespace mlpsweep {
 const std::string_view version = MLPSWEEP_VERSION;
 const std::string_view commit = MLPSWEEP_COMMIT;
 
-std::string libraries() {
-  return fmt::format("{}, {}, {}", Cluster::library_version(), h5::library_version(),
-                     kernel_libraries());
+std::string libraries(const Placement& placement) {
+  return fmt::format("{}{}{}, {}", placement.library, placement.library.empty() ? "" : ", ",
+                     h5::library_version(), kernel_libraries());
 }
 
 }  // namespace mlpsweep

@@ -45,7 +45,9 @@ def test_the_summary_agrees_with_pandas(mlpsweep, job):
     missed = (configs.tolerance[runs.config].to_numpy() > 0) & (runs.stop != "converged")
     runs["epochs"] = runs.epochs.where(~missed, configs.epochs[runs.config].to_numpy())
     by_config = runs.groupby("config")
-    for name in summary.columns.drop(["row", "cause"]):
+    ranking = ["rank", "contest", "ranked_by", "guessing", "effective_weights_mean"]
+    own = summary.columns.drop(["row", "cause", *ranking])
+    for name in own:
         if name.endswith(("_mean", "_sd")):
             column, kind = name.rsplit("_", 1)
             expected = by_config[column].agg({"mean": "mean", "sd": "std"}[kind])
@@ -55,7 +57,7 @@ def test_the_summary_agrees_with_pandas(mlpsweep, job):
 
     text = mlpsweep("summary out.h5 --csv").stdout
     printed = pd.read_csv(io.StringIO(text), float_precision="round_trip")
-    for name in summary.columns.drop(["row", "cause"]):
+    for name in own:
         np.testing.assert_array_equal(printed[name], summary[name], name)
     assert list(printed.hidden) == list(configs.hidden)
 

@@ -1,56 +1,54 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "mlpsweep/data/table.hpp"
-
 namespace mlpsweep {
 
-enum class Tag { begin, batch, interrupt, end, dismiss, reports };
+enum class Tag { source, begin, batch, interrupt, end, dismiss, reports };
 
 struct Message {
-  Tag tag;
+  int sender = 0;
+  Tag tag = Tag::end;
   std::string bytes;  // They may be followed by padding.
 };
 
-// The ranks of this job: the only user of MPI, and for main threads only. A process that is alone
-// does not start MPI at all, which would take longer than a small sweep.
+// This process's place among those of its job.
+struct Placement {
+  int rank = 0;
+  int ranks = 1;
+  int ranks_on_node = 1;
+  // The cores that a launcher set aside for each rank, or 0 if there is no launcher.
+  std::size_t cores_per_rank = 0;
+  std::string library{};  // The MPI that the program was built with, if any.
+};
+
+// The processes of one job, as the farm sees them. It is for main threads only.
 class Cluster {
  public:
-  Cluster();  // Throws an InputError if the launcher belongs to another MPI.
-  Cluster(const Cluster&) = delete;
-  Cluster& operator=(const Cluster&) = delete;
-  ~Cluster();  // On rank 0, dismisses the others.
+  virtual ~Cluster() = default;
 
-  static std::string library_version();
+  virtual const Placement& placement() const = 0;
 
-  bool has_launcher() const { return launcher_ != 0; }
-  int rank() const { return rank_; }
-  int size() const { return size_; }
-  int ranks_on_node() const { return ranks_on_node_; }
+  // None of these waits for another rank, since waiting in MPI spins on a core that a worker needs.
+  virtual void send(int rank, Tag tag, std::string bytes) = 0;
+  virtual std::optional<Message> receive() = 0;
+  virtual bool is_sending() = 0;
 
-  // Neither blocks: a blocked MPI call spins, on the core that a worker needs.
-  void send(int rank, Tag tag, std::string bytes = {});
-  std::optional<Message> receive();
-  bool is_sending();
+  // All ranks call this together. Each gets rank 0's bytes, which a node holds once if it can.
+  virtual std::shared_ptr<const void> share(const void* bytes, std::size_t size) = 0;
 
-  // These two are for all ranks together, and take what rank 0 has.
-  void broadcast(std::string& bytes);
-  // Points the table's values at one copy on each node, which lasts as long as the cluster.
-  void share(Table& table);
+  // Lets this rank's workers use that many cores, if the launcher has confined it to fewer.
+  virtual void spread_over(std::size_t cores) = 0;
 
-  [[noreturn]] static void abort();
-
- private:
-  struct State;
-
-  std::unique_ptr<State> state_;
-  int launcher_ = 0;  // Its process id.
-  int rank_ = 0;
-  int size_ = 1;
-  int ranks_on_node_ = 1;
+  // Gives up on the other ranks, because one does not answer. No message passes after this.
+  virtual void abandon() = 0;
+  virtual bool is_abandoned() const = 0;
 };
+
+// The cluster of a process that has only its own threads.
+Cluster& lone_process();
 
 }  // namespace mlpsweep

@@ -116,7 +116,7 @@ class File : public Group {
   // None takes HDF5's own file lock, which fails on some cluster file systems and would let a
   // reader block the writer.
   static File open(const std::string& path);
-  static File create(const std::string& path);  // Fails if the path exists.
+  static File create(const std::string& path);  // Empties a file that exists.
 
   // Whether bytes follow those that HDF5 wrote.
   bool has_trailer() const;

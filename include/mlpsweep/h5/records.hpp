@@ -168,6 +168,18 @@ void write_table(const Group& parent, const std::string& name, const std::vector
   for (const R& record : records) table.add(record);
 }
 
+// Gives a table an attribute `absent_COLUMN` for each column: what a file without it reads as.
+template <HasFields R>
+void declare_absent_values(const Group& table) {
+  const R initial{};
+  R::fields([&]<class T, class Owner>(const Field& field, T Owner::*member) {
+    detail::with_stored_type<T>(field, [&]<class Stored>(const Stored&) {
+      table.set_attribute("absent_" + column_name(field.name),
+                          detail::to_stored<Stored>(initial.*member));
+    });
+  });
+}
+
 template <HasFields R>
 std::vector<R> read_table(const Group& parent, const std::string& name) {
   TableReader<R> table(parent, name);

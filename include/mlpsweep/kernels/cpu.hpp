@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,15 +11,30 @@ namespace mlpsweep {
 // The instruction sets that both this build and this CPU have, best first.
 std::vector<std::string> simd_targets();
 
-// Makes kernels() use one of simd_targets(). Call it before any worker starts.
+// Makes kernels() use one of simd_targets(), or the best if `name` is empty. Call it before any
+// worker starts.
 void use_simd_target(std::string_view name);
 
 std::string kernel_names();      // "AVX3, OpenBLAS SkylakeX". Bits can differ when this does.
 std::string kernel_libraries();  // With their versions.
 
-// Gives OpenBLAS one thread, since more give different bits and the workers already fill the cores,
-// and the best kernels for this CPU unless OPENBLAS_CORETYPE names others. Call it first.
+// For a program that has OpenBLAS to itself, before anything else: ends its idle threads, and gives
+// it the best kernels for this CPU unless OPENBLAS_CORETYPE names others.
 void prepare_blas();
+
+// While one lives, the thread that made it calls OpenBLAS on one thread, since more give different
+// bits and the workers already fill the cores. Afterwards NumPy, which may share the library, finds
+// its setting as it left it.
+class OneBlasThread {
+ public:
+  OneBlasThread();
+  OneBlasThread(const OneBlasThread&) = delete;
+  OneBlasThread& operator=(const OneBlasThread&) = delete;
+  ~OneBlasThread();
+
+ private:
+  int openmp_threads_;
+};
 
 // Saturated nets breed denormals, which are a hundred times slower. Holds for the calling thread.
 class FlushDenormals {
@@ -29,7 +45,7 @@ class FlushDenormals {
   ~FlushDenormals();
 
  private:
-  [[maybe_unused]] unsigned saved_ = 0;
+  [[maybe_unused]] std::uint64_t saved_ = 0;
 };
 
 }  // namespace mlpsweep

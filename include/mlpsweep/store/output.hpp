@@ -1,51 +1,72 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "mlpsweep/store/lock.hpp"
 #include "mlpsweep/store/merge.hpp"
+#include "mlpsweep/store/results.hpp"
 
 namespace mlpsweep {
 
-// The right to write a results file and its parts. An HDF5 file that is open for writing does not
-// survive a kill, so each is filled under a temporary name, closed, and only then renamed.
+struct Access;
+class Lock;
+
+// The right to write a results file and its parts. No file is changed in place.
 class Output {
  public:
-  using Fill = std::function<void(const h5::File&)>;
+  using Paths = std::vector<std::filesystem::path>;
 
   // Throws an InputError if the path cannot be written, is being written, or holds anything but
-  // results. Deletes damaged parts.
-  explicit Output(const std::string& path);
+  // results. Those who may not read one of `derived_from` will not be able to read the output.
+  explicit Output(const std::string& path, std::span<const std::string> derived_from = {});
   ~Output();
 
   const std::filesystem::path& path() const { return path_; }
-  std::vector<std::filesystem::path> parts() const;
-  size_t damaged_parts() const { return damaged_parts_; }
-
+  const std::filesystem::path& folder() const { return folder_; }
+  Paths parts() const;
   double bytes() const;  // Of the file and its parts.
   double free_bytes() const;
 
-  std::filesystem::path add_part(const Fill& fill);
-  void create(const Fill& fill);
+  // The file and its parts as they were at the start, and what the user should hear about them.
+  std::vector<Reader> take_found() { return std::move(found_); }
+  const std::vector<std::string>& notices() const { return notices_; }
 
-  // These delete the parts that they read, once the result is safely on disk.
-  std::filesystem::path merge_parts(const std::vector<std::filesystem::path>& parts,
-                                    const Tick& tick);
-  size_t merge_all(std::vector<Reader> others, const std::optional<Answer>& answer,
-                   const Tick& tick);
+  // The file that is at the path now, if there is one.
+  std::optional<Reader> open() const;
+
+  // Makes the file, or merges the results and all parts into the one that is there.
+  void add(const Results& results, const std::optional<Answer>& answer);
+  std::filesystem::path add_part(const Results& results);
+
+  // These delete the parts that they read, once the result is safely on disk. Without an answer,
+  // the file keeps the one that it has.
+  Steps merge_parts(Paths parts, std::filesystem::path& merged);
+  Steps merge_all(std::vector<Reader> others, std::optional<Answer> answer);
+
+  // Runs `write`, and explains a failure of the disk to the user.
+  void attempt(const std::function<void()>& write) const;
 
  private:
-  std::vector<Reader> open_sound(const std::vector<std::filesystem::path>& parts, const Tick& tick);
-  std::filesystem::path write(const Fill& fill, const Tick& tick);
+  // Changes whenever the file at a path is replaced or edited. It is all zeros if there is none.
+  using Version = std::array<std::int64_t, 4>;
+
+  void sort_out_parts();
+  static Steps open_sound(Paths parts, std::vector<Reader>& readers);
+  Steps open_own(std::vector<Reader>& readers) const;
+  const Access& access();
 
   std::filesystem::path path_;
-  Lock lock_;
   std::filesystem::path folder_;
-  size_t damaged_parts_ = 0;
-  size_t files_written_ = 0;
+  std::unique_ptr<Lock> lock_;
+  std::vector<Access> sources_;
+  std::unique_ptr<Access> access_;
+  std::vector<Reader> found_;
+  std::vector<std::string> notices_;
+  std::optional<std::int64_t> first_launch_;  // The file is ours if it has this launch.
+  Version checked_{};                         // A version whose seal is known to be sound.
 };
 
 }  // namespace mlpsweep

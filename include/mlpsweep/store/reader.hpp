@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,10 +12,14 @@
 
 namespace mlpsweep {
 
+namespace h5 {
+class File;
+}
+
 inline constexpr std::int32_t format_version = 1;
 
-// Called every few milliseconds during long work, so that the caller's own work can go on.
-using Tick = std::function<void()>;
+// What the checksum at a file's end says of it.
+enum class Seal { absent, intact, broken };
 
 // The file's bytes are not those that were written.
 class BrokenSeal : public InputError {
@@ -43,20 +46,30 @@ struct Entry : Unit {
   }
 };
 
+// The rows of /runs that one config has, which are in the order of their units.
+struct Stretch {
+  std::int32_t config = 0;
+  size_t begin = 0;
+  size_t end = 0;
+};
+
 // One results file or part. It stays whole while it is open, even if a job replaces it. Anything
 // wrong with the file is an InputError that names it. Rows are fastest in ascending order.
 class Reader {
  public:
-  explicit Reader(
-      const std::string& path, const Tick& tick = [] {});
+  // Reads the whole file to check its seal, unless the caller has done that.
+  explicit Reader(const std::string& path, std::optional<Seal> seal = {});
   Reader(Reader&&) noexcept;
   Reader& operator=(Reader&&) noexcept;
   ~Reader();
 
   const std::string& path() const { return path_; }
+  const h5::File& file() const;
   const Catalog& catalog() const { return catalog_; }
   size_t size() const;
+  size_t units_with_details() const;
 
+  std::vector<Stretch> stretches() const;
   Entry entry(size_t row);
   Run run(size_t row);
   std::vector<CurvePoint> curve(const Run& run);
@@ -74,7 +87,7 @@ class Reader {
   Catalog catalog_;
 };
 
-// A results file, and then the sound parts that a running or killed job has left beside it.
+// A results file, and then the sound parts of it that a running or killed job has left beside it.
 std::vector<Reader> open_results(const std::string& path);
 
 }  // namespace mlpsweep

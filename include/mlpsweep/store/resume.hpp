@@ -9,19 +9,54 @@
 // What files already hold of a job.
 namespace mlpsweep {
 
-// Opens the files whose units count as done: the output, if it has been begun, and any to skip.
-// Throws an InputError if a data file has changed since their units were run on it.
-std::vector<Reader> open_done(const Job& job, const std::string& output, const std::string& skip);
+// Units, and how much is to be kept of each.
+struct Request {
+  Request(const Job& job, std::vector<Unit> wanted);
 
-// Whether the file knows any of the job's tables under another path, or in other bytes.
-bool has_moved(const Job& job, const Reader& file);
+  std::vector<std::int64_t> config_ids;  // What the units' config numbers stand for.
+  Keep keep;
+  std::vector<Unit> units;  // In order.
+};
 
-// Removes from `units`, which are in order, those that the files hold as fully as the job asks.
-// If `found` is given it gets each of them, with its run and test outputs.
-void remove_done(const Job& job, std::span<Reader> files, std::vector<Unit>& units,
-                 const std::function<void(Result)>& found = {});
+// Finds units in files, in a time that depends on what is asked and not on the files' size.
+class StoredUnits {
+ public:
+  using Found = std::function<void(const Result&)>;
 
-// For each of the job's configs, the mean time of its units in the files; NaN if they have none.
-std::vector<double> seconds_seen(const Job& job, std::span<const Reader> files);
+  explicit StoredUnits(std::vector<Reader> files = {});
+
+  const std::vector<Reader>& files() const { return files_; }
+
+  // Removes the units that the files hold as fully as is asked. If `found` is given it gets each of
+  // them, with its run and test outputs.
+  void remove_done(Request& request, const Found& found = {});
+  // The same, but a row that says that its unit failed counts too.
+  void remove_recorded(Request& request);
+
+  // The mean time of a config's units; NaN if the files have none.
+  double seconds_seen(std::int64_t config_id) const;
+
+ private:
+  struct Holding {
+    std::int64_t config_id = 0;
+    size_t file = 0;
+    Stretch rows;
+    double mean_seconds = 0;
+  };
+
+  std::span<const Holding> holdings_of(std::int64_t config_id) const;
+  void remove(Request& request, bool failed_too, const Found& found);
+
+  std::vector<Reader> files_;
+  std::vector<Holding> holdings_;  // By config id.
+};
+
+std::vector<Dataset> datasets_of(const Job& job);
+
+// Throws an InputError if the files ran on other contents of one of these data files.
+void check_same_data(std::span<const Dataset> datasets, std::span<const Reader> files);
+
+// Whether the file knows any of these tables under another path, or in other bytes.
+bool has_moved(std::span<const Dataset> datasets, const Reader& file);
 
 }  // namespace mlpsweep

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -10,51 +8,50 @@
 
 namespace mlpsweep {
 
-// Takes one launch's results as they come, and decides when to save and when to merge them.
+// Decides when one launch's results are saved, and when the parts are merged. It works only when it
+// is called, and a merge takes many short calls, so that its caller can go on serving the workers.
 class Store {
  public:
-  // The job may gain configs meanwhile.
-  Store(Output& output, const Job& job, Launch launch);
+  // `found` is what the output held at the start.
+  Store(Output& output, Inbox& inbox, std::span<const Reader> found);
 
-  const Launch& launch() const { return launch_; }
-  void plan(size_t units, size_t still_to_run) {
-    launch_.units_planned += static_cast<std::int64_t>(units);
-    launch_.units_left += static_cast<std::int64_t>(still_to_run);
-  }
-
-  void add(Result result);
-
-  // Writes a part if a second has passed or much is waiting. It may be called from a tick.
+  // Writes a part if a second has passed or much is waiting.
   void save_if_due();
+  void save_if_full();
   void save();
   // Also if no result is waiting: a part holds the launch, and where the job's tables are.
   void write_part();
 
-  // Merges, if parts are many, the file lags far behind them, or that would cost little time.
-  void tidy(const Tick& tick);
-  double expected_merge_seconds() const;
+  // Goes on with a merge, or begins one if parts are many, the file lags far behind them, or that
+  // would cost little time. True if the merge has more to do.
+  bool tidy();
 
-  // Leaves the one file. If nothing is new, it leaves that file as it was.
-  void finish(const std::optional<Answer>& answer = {});
+  // How long finish() would take, and how much of that is owed to earlier launches.
+  double seconds_to_finish() const;
+  double inherited_seconds() const { return inherited_effort_ * seconds_per_effort_; }
+
+  // Leaves the one file, which is as it was if nothing is new. After `seconds` it gives up and
+  // returns false, and the parts stay.
+  bool finish(const std::optional<Answer>& answer, double seconds = INFINITY);
 
  private:
-  void write_waiting(const h5::File& file, const std::optional<Answer>& answer);
   bool is_merge_due() const;
-  void merge_all(const std::optional<Answer>& answer, const Tick& tick);
+  Steps merge_all();
+  Steps merge_tier(size_t tier);
 
   Output& output_;
-  const Job& job_;
-  Launch launch_;
-  Stopwatch since_start_;
+  Inbox& inbox_;
   Stopwatch since_save_;
   Stopwatch since_merge_;
-  std::vector<Result> waiting_;
-  size_t waiting_bytes_ = 0;
   bool has_file_;
-  std::vector<std::vector<std::filesystem::path>> tiers_;  // Parts, by how often they were merged.
-  double bytes_on_disk_;
-  double bytes_at_merge_;
-  double merge_seconds_per_byte_;
+  std::vector<Output::Paths> tiers_;  // Parts, by how often they were merged.
+  double inherited_effort_;
+  double effort_on_disk_;
+  double effort_at_merge_;
+  double seconds_per_effort_;
+  double saving_seconds_ = 0;  // Since the last call of tidy().
+  double merging_seconds_ = 0;
+  std::optional<Steps> merge_;
 };
 
 }  // namespace mlpsweep

@@ -1,15 +1,20 @@
 #pragma once
 
-#include "mlpsweep/study/study.hpp"
+#include "mlpsweep/farm/cluster.hpp"
+#include "mlpsweep/store/output.hpp"
+#include "mlpsweep/sweep/launch.hpp"
 
-// Checks, before any training, that the machine has room for a sweep.
+// Checks, before any training, that the machine will do for a job.
 namespace mlpsweep {
 
-// Workers in each rank. Throws an InputError if they would not fit in memory.
-size_t choose_threads(const Cluster& cluster, const Sweep& sweep);
+// Workers in each rank. Throws an InputError if they would not fit in `memory` bytes.
+size_t choose_threads(const Placement& placement, const LaunchOptions& options, const Job& job,
+                      double memory);
 
-// Throws an InputError if the results cannot fit on the disk, and says so if they might not.
-void check_space(const Job& job, std::span<const Unit> units, const Output& output,
-                 const std::function<void(const std::string&)>& say);
+// Throws an InputError if the results cannot fit on the disk. Returns a warning if they might not.
+std::string check_space(const Job& job, std::span<const Unit> units, const Output& output);
+
+// Returns a warning if the files have units from other kernels than this launch's.
+std::string check_kernels(const Launch& launch, std::span<const Reader> files);
 
 }  // namespace mlpsweep

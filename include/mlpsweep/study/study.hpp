@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "mlpsweep/farm/round.hpp"
+#include "mlpsweep/store/resume.hpp"
 #include "mlpsweep/store/store.hpp"
 #include "mlpsweep/sweep/grid.hpp"
+#include "mlpsweep/sweep/runner.hpp"
 
 namespace mlpsweep {
 
@@ -17,58 +19,93 @@ struct Progress {
   double seconds_left = 0;
 };
 
-// Who asked for a study, and how to tell them of it.
+// Who asked for a study, and how to tell them of it. Every call is made on their thread, and an
+// exception from one ends the round and passes through.
 struct Caller {
-  Cluster& cluster;
-  Stopwatch since_start;
-  std::string command;
-  std::string job_text;
-  std::function<void(const std::string&)> say;
-  std::function<void(const Progress&)> show;
+  Cluster& cluster = lone_process();
+  Stopwatch since_start{};
+  std::string command{};
+  std::string job_text{};
+  std::function<void(const std::string&)> say = [](const std::string&) {};
+  std::function<void(const Progress&)> show = [](const Progress&) {};
+  // Asked at least every 20 ms while units run.
+  std::function<bool()> should_stop = [] { return false; };
+};
+
+enum class Ending {
+  complete,
+  time_limit,
+  stop_request,
+  silent_rank,
+  units_missing,  // Finished units are not in the file, as something else moved or deleted them.
 };
 
 // How a launch went.
 struct Outcome {
+  Ending ending = Ending::complete;
   size_t planned = 0;
   size_t run = 0;
   size_t left = 0;
   size_t failed = 0;
   std::string failures;
   size_t workers = 0;
-  double busy_seconds = 0;   // Summed over units.
-  double round_seconds = 0;  // Wall time with units under way.
-  bool signalled = false;
+  double busy_seconds = 0;                          // Summed over units.
+  double round_seconds = 0;                         // Wall time with units under way.
   std::vector<std::pair<Config, double>> too_long;  // With the seconds of a unit.
 };
 
-// One launch on one results file: runs whatever units the file lacks, a round at a time.
-class Study {
+// One launch. With a results file, it runs whatever units the file lacks, a round at a time.
+// Without one, it runs them all and keeps the results in memory. No worker thread outlives a call.
+class Study final : public Runner {
  public:
-  // Throws an InputError, before any training, if the output or the machine will not do.
-  Study(Caller& caller, Sweep& sweep, const std::string& output);
+  // It takes the launch options and the tables from `sweep`, and moves the tables to memory that a
+  // node's ranks share. An empty `output` means no file. The output is no more public than the
+  // files that it is `derived_from`. Throws an InputError if the output or the machine will not do.
+  Study(Caller& caller, Sweep& sweep, const std::string& output,
+        std::span<const std::string> derived_from = {});
+  Study(const Study&) = delete;
+  Study& operator=(const Study&) = delete;
+  ~Study() override;
 
-  // `units` are in order. `observe` sees the result of each, whether it was stored or is run now.
-  // False if the round stopped with units left.
-  bool run(std::vector<Unit> units, const std::function<void(const Result&)>& observe = {});
+  // With KeepNets::always it trains stored units too, and leaves what is stored of them as it is.
+  bool run(const Job& job, std::vector<Unit> units, const Observe& observe = {}) override;
 
   // Work for rank 0 alone that stops as a round does, by throwing Interrupted. False if it did.
   bool run_here(const std::function<void(const std::stop_token&)>& work);
 
+  // The answer that the file had at the start.
   std::optional<Answer> stored_answer() const;
 
+  // Completes the file and lets go of it. The ending is `complete` only if every unit that was
+  // asked for has then been found in the file at the output's path.
   Outcome finish(const std::optional<Answer>& answer = {});
 
+  // The results of a study that has no file.
+  Results take_results() { return inbox_.take(); }
+
  private:
+  void open_output(const Job& job, const std::string& path,
+                   std::span<const std::string> derived_from);
+  bool run_round(const Job& job, std::vector<Unit> units, const Observe& observe);
+  std::vector<UnitCost> costs_of(const Job& job);
+  void check_before_training(const Job& job, std::span<const Unit> units);
+  void train(const Job& job, Scheduler& scheduler, RoundOptions options);
+  void note_too_long(const Job& job, const Forecast& forecast);
+  size_t count_missing();
   double seconds_left() const;
-  void train(Scheduler& scheduler, const std::function<void(const Result&)>& observe);
 
   Caller& caller_;
-  Sweep& sweep_;
-  size_t threads_;
-  Output output_;
-  size_t damaged_at_start_;
-  std::vector<Reader> done_;  // The output as the launch found it, and any file to skip.
-  Store store_;
+  LaunchOptions options_;
+  double time_limit_;
+  double memory_;
+  Farm farm_;
+  Inbox inbox_;
+  std::optional<Output> output_;
+  std::optional<Store> store_;
+  StoredUnits stored_;  // The output as the launch found it.
+  StoredUnits skipped_;
+  std::vector<Request> requests_;  // What the output must hold in the end.
+  std::optional<double> slowness_;
   Outcome outcome_;
 };
 

@@ -1,9 +1,9 @@
-#include "mlpsweep/farm/signals.hpp"
+#include "signals.hpp"
 
 #include <atomic>
 #include <csignal>
 
-namespace mlpsweep {
+namespace mlpsweep::cli {
 namespace {
 
 std::atomic<bool> signalled = false;
@@ -21,4 +21,4 @@ void catch_stop_signals() {
 
 bool stop_was_signalled() { return signalled; }
 
-}  // namespace mlpsweep
+}  // namespace mlpsweep::cli

@@ -1,10 +1,10 @@
 #pragma once
 
-namespace mlpsweep {
+namespace mlpsweep::cli {
 
 // From now on USR1, TERM and Ctrl-C only set a flag. A second Ctrl-C ends the process.
 void catch_stop_signals();
 
 bool stop_was_signalled();
 
-}  // namespace mlpsweep
+}  // namespace mlpsweep::cli
