@@ -226,28 +226,38 @@ std::string title_of(const Dataset& dataset, const std::vector<Dataset>& all) {
   return title;
 }
 
+// The flags that set a config's contest apart from the others on its data.
+std::string terms_of(const Config& config, const std::vector<const Config*>& others) {
+  std::string text;
+  const auto add = [&](std::string_view name, auto member, const auto& value) {
+    const auto differs = [&](const Config* other) { return other->*member != config.*member; };
+    if (std::ranges::any_of(others, differs)) text += fmt::format(" --{} {}", name, value);
+  };
+  add("split", &Config::split, config.split);
+  add("stop-on", &Config::stop_on, name_of(config.stop_on));
+  add("tolerance", &Config::tolerance, config.tolerance);
+  return text;
+}
+
 }  // namespace
 
 std::string overview_text(const Overview& overview) {
   const Catalog& catalog = overview.catalog;
   std::map<std::int32_t, std::vector<Entrant>> contests;
-  std::map<std::int32_t, std::set<std::string_view>> splits;  // Of each dataset.
-  std::map<std::int32_t, std::set<double>> tolerances;
   for (size_t row = 0; row < catalog.configs.size(); ++row) {
-    const Config& config = catalog.configs[row];
     const Summary& summary = overview.summary[row];
-    if (!summary.is_ranked()) continue;
-    contests[summary.contest].push_back({&config, &summary});
-    splits[config.dataset].insert(config.split);
-    tolerances[config.dataset].insert(config.tolerance);
+    if (summary.is_ranked()) contests[summary.contest].push_back({&catalog.configs[row], &summary});
   }
+  std::map<std::int32_t, std::vector<const Config*>> by_dataset;  // A config of each contest.
+  for (const auto& [number, entrants] : contests)
+    by_dataset[entrants.front().config->dataset].push_back(entrants.front().config);
+
   std::vector<std::string> texts;
   for (auto& [number, entrants] : contests) {
     const Config& any = *entrants.front().config;
     const Dataset& data = catalog.datasets[static_cast<size_t>(any.dataset)];
-    std::string title = title_of(data, catalog.datasets);
-    if (splits[any.dataset].size() > 1) title += " --split " + any.split;
-    if (tolerances[any.dataset].size() > 1) title += fmt::format(" --tolerance {}", any.tolerance);
+    const std::string title =
+        title_of(data, catalog.datasets) + terms_of(any, by_dataset[any.dataset]);
     const Contest contest(std::move(entrants), parse_name<Task>(data.task));
     texts.push_back(contest_text(contest, title, data.is_random()));
   }

@@ -10,22 +10,23 @@
 namespace mlpsweep::cli {
 namespace {
 
-// Unless other data is asked for, a repeat on a table that has changed would be no repeat.
-Source load_unchanged(const std::string& data, const ReadOptions& options, size_t patterns,
-                      const std::vector<Dataset>& known, const std::string& results) {
-  if (!names_random_data(data) && !std::filesystem::exists(data))
-    throw InputError(fmt::format("{}: no such file; say where the data is now with --data", data));
-  Source source = load_afresh(data, options, patterns);
-  const Dataset& now = source.dataset;
-  const auto is_same = [&](const Dataset& then) {
-    return then.file_digest == now.file_digest || then.digest == now.digest;
-  };
-  if (!now.is_random() && std::ranges::none_of(known, is_same)) {
+// A repeat on a table that has changed would be no repeat.
+Loader refusing_changes(const Loader& load, const std::vector<Dataset>& known,
+                        const std::string& results) {
+  return [=](const std::string& data, const ReadOptions& options, size_t patterns) {
+    if (!names_random_data(data) && !std::filesystem::exists(data))
+      throw InputError(
+          fmt::format("{}: no such file; say where the data is now with --data", data));
+    Source source = load(data, options, patterns);
+    const Dataset& now = source.dataset;
+    const auto is_same = [&](const Dataset& then) {
+      return then.file_digest == now.file_digest || then.digest == now.digest;
+    };
+    if (now.is_random() || std::ranges::any_of(known, is_same)) return source;
     throw InputError(fmt::format(
         "{} has changed since {} was made; to run on it as it is now, name it with --data", data,
         results));
-  }
-  return source;
+  };
 }
 
 }  // namespace
@@ -35,10 +36,17 @@ Design requested_design(const std::string& job_file, const Settings& flags, Call
   return with_flags(parse_job(caller.job_text, job_file), flags);
 }
 
+Loader requested_loader(const Arguments& arguments, const Design& design) {
+  return loader_after({arguments.option(output_option.name), arguments.option(from_option.name),
+                       skipped_file(design.front().settings)});
+}
+
 Sweep requested_sweep(const Arguments& arguments, Caller& caller) {
   const std::string job_file = arguments.files.empty() ? "" : arguments.files.front();
-  if (!arguments.has(from_option.name))
-    return make_sweep(requested_design(job_file, arguments.settings, caller));
+  if (!arguments.has(from_option.name)) {
+    const Design design = requested_design(job_file, arguments.settings, caller);
+    return make_sweep(design, requested_loader(arguments, design));
+  }
   if (!job_file.empty())
     throw InputError(fmt::format("give {} or --from, not both; flags change either", job_file));
 
@@ -47,11 +55,10 @@ Sweep requested_sweep(const Arguments& arguments, Caller& caller) {
   // The new file can then be repeated without the old one.
   caller.job_text = job_text(stored.design);
   const Design design = with_flags(stored.design, arguments.settings);
-  if (arguments.settings.contains(data_setting.name)) return make_sweep(design);
-  return make_sweep(design,
-                    [&](const std::string& data, const ReadOptions& options, size_t patterns) {
-                      return load_unchanged(data, options, patterns, stored.datasets, results);
-                    });
+  const Loader load = requested_loader(arguments, design);
+  return make_sweep(design, arguments.settings.contains(data_setting.name)
+                                ? load
+                                : refusing_changes(load, stored.datasets, results));
 }
 
 }  // namespace mlpsweep::cli

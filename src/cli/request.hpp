@@ -11,6 +11,9 @@ inline constexpr Option from_option{
 // file's text.
 Design requested_design(const std::string& job_file, const Settings& flags, Caller& caller);
 
+// Reads tables as the results files that the arguments name have read them.
+Loader requested_loader(const Arguments& arguments, const Design& design);
+
 // The sweep that the arguments of `run` or `plan` ask for.
 Sweep requested_sweep(const Arguments& arguments, Caller& caller);
 

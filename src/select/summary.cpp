@@ -34,12 +34,13 @@ constexpr auto averaged = std::to_array<Averaged>({
     {&Run::max_output_weight, &Summary::max_output_weight_mean},
     {&Run::saturation, &Summary::saturation_mean},
     {&Run::oscillation, &Summary::oscillation_mean},
+    {&Run::effective_weights, &Summary::effective_weights_mean},
     {&Run::seconds, &Summary::seconds_mean},
 });
 
 constexpr std::array stop_counts{&Summary::converged, &Summary::epoch_limit,   &Summary::validation,
                                  &Summary::gradient,  &Summary::damping_limit, &Summary::diverged,
-                                 &Summary::failed};
+                                 &Summary::failed,    &Summary::stalled};
 static_assert(stop_counts.size() == names(Stop{}).size());
 
 // Lower is better. Single precision makes ties of means that differ only in the order of their
@@ -88,7 +89,8 @@ Cause cause_of(const Config& config, const Run& run) {
     return Cause::saturated;
   if (has_goal && run.oscillation > least_ringing) return Cause::oscillating;
   // A run that early stopping ended with nothing learnt may have had nothing to learn.
-  return has_goal || run.stop == Stop::epoch_limit ? Cause::too_slow : Cause::none;
+  const bool ran_out = run.stop == Stop::epoch_limit && find_trainer(config.trainer).takes.epochs;
+  return has_goal || ran_out ? Cause::too_slow : Cause::none;
 }
 
 void Summariser::add(const Run& run) {
@@ -102,6 +104,7 @@ void Summariser::add(const Run& run) {
   ++causes_[static_cast<size_t>(cause_of(config, run))];
   if (run.stop == Stop::failed) return;
   baseline_loss_.add(run.baseline_loss);
+  baseline_error_.add(run.baseline_error);
   epochs_.add(config.tolerance > 0 && run.stop != Stop::converged ? config.epochs : run.epochs);
   columns_.resize(averaged.size());
   for (size_t i = 0; i < averaged.size(); ++i) columns_[i].add(run.*averaged[i].column);
@@ -109,12 +112,13 @@ void Summariser::add(const Run& run) {
 
 std::vector<Summary> Summariser::finish() {
   close_config();
-  using Terms = std::tuple<std::int32_t, std::string_view, double>;
+  using Terms = std::tuple<std::int32_t, std::string_view, StopOn, double>;
   std::map<Terms, std::vector<Summary*>> contests;
   for (size_t row = 0; row < rows_.size(); ++row) {
     const Config& config = configs_[row];
     if (is_swept_[row] || rows_[row].failed == rows_[row].runs)
-      contests[{config.dataset, config.split, config.tolerance}].push_back(&rows_[row]);
+      contests[{config.dataset, config.split, config.stop_on, config.tolerance}].push_back(
+          &rows_[row]);
   }
   for (std::int32_t contest = 0; auto& [terms, rows] : contests)
     rank_contest(rows, contest++, std::get<double>(terms) > 0);
@@ -127,8 +131,9 @@ bool Summariser::is_guessing(const Summary& row) const {
   if (row.is_broken()) return false;
   if (std::isnan(baseline_error_.mean()) || configs_[config_].class_weights != ClassWeights::none)
     return row.train_loss_mean >= (1 - least_edge) * baseline_loss_.mean();
-  const double error =
-      std::isnan(row.validation_error_mean) ? row.train_error_mean : row.validation_error_mean;
+  const double error = configs_[config_].stop_on == StopOn::halves ? row.test_error_mean
+                       : std::isnan(row.validation_error_mean)     ? row.train_error_mean
+                                                                   : row.validation_error_mean;
   return error >= (1 - least_edge) * baseline_error_.mean();
 }
 

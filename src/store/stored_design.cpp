@@ -163,4 +163,20 @@ StoredDesign read_design(const std::string& path) {
   return {sections.finish(), catalog.datasets};
 }
 
+Loader loader_after(std::vector<std::string> results) {
+  std::erase(results, "");
+  return [results, known = std::vector<Dataset>()](
+             const std::string& data, const ReadOptions& options, size_t patterns) mutable {
+    // Opening a large file takes time, so it waits for the first table.
+    for (; !names_random_data(data) && !results.empty(); results.pop_back()) {
+      InputErrors().attempt([&] {
+        for (const Reader& file : open_results(results.back()))
+          known.insert(known.begin(), file.catalog().datasets.begin(),
+                       file.catalog().datasets.end());
+      });
+    }
+    return load_source(data, options, patterns, known);
+  };
+}
+
 }  // namespace mlpsweep

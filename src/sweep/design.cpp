@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <set>
 
@@ -206,6 +207,12 @@ Design with_flags(Design design, const Settings& flags) {
     for (const auto& [name, given] : flags) section.settings.insert_or_assign(name, given);
   }
   return design;
+}
+
+std::string skipped_file(const Settings& settings) {
+  const auto skip = settings.find("skip");
+  if (skip == settings.end() || skip->second.text.empty()) return {};
+  return std::filesystem::path(skip->second.origin).parent_path() / skip->second.text;
 }
 
 void check_not_results_file(std::string_view spelling, std::string_view value) {

@@ -44,8 +44,7 @@ Sweep read_launch(const Settings& settings, InputErrors& errors) {
     about("time-limit", settings, errors,
           [&] { sweep.time_limit = parse_duration(launch.time_limit); });
   }
-  if (!launch.skip.empty())
-    launch.skip = std::filesystem::path(settings.at("skip").origin).parent_path() / launch.skip;
+  launch.skip = skipped_file(settings);
   sweep.job.keep.trace = launch.trace;
   return sweep;
 }

@@ -21,17 +21,15 @@ class Gdx final : public Trainer<T> {
         gradient_(weights_.size()),
         trial_gradient_(weights_.size()),
         step_(weights_.size()),
-        value_(objective_.differentiate(weights_.data(), gradient_.data(), no_more_work)) {
+        value_(objective_.differentiate(weights_.data(), gradient_.data())) {
     steer(0, 1);
   }
 
   EpochReport<T> run_epoch() override {
-    if (std::sqrt(Objective<T>::sum_of_squares(gradient_)) < gdx_least_gradient)
-      return {.refusal = Stop::gradient};
+    if (norm<T>(gradient_) < gdx_least_gradient) return {.refusal = Stop::gradient};
     steer(momentum, 1 - momentum);
     kernels_.combine(1, weights_.data(), 1, step_.data(), trial_);
-    const auto tried =
-        objective_.differentiate(trial_.data(), trial_gradient_.data(), no_more_work);
+    const ObjectiveValue tried = objective_.differentiate(trial_.data(), trial_gradient_.data());
     const bool moved = std::isfinite(tried.f) && tried.f <= largest_rise * value_.f;
     if (moved) {
       if (tried.f < value_.f) rate_ *= rate_growth;
@@ -59,7 +57,7 @@ class Gdx final : public Trainer<T> {
   Buffer<T> gradient_;
   Buffer<T> trial_gradient_;
   Buffer<T> step_;
-  typename Objective<T>::Value value_;
+  ObjectiveValue value_;
   double rate_ = first_rate;
 };
 

@@ -1,62 +1,79 @@
 #pragma once
 
-#include <vector>
+#include <memory>
+#include <optional>
 
-#include "mlpsweep/train/trainer.hpp"
+#include "jacobian.hpp"
 
 namespace mlpsweep {
 
-// (J'J + mu I) d = J'e, where J is the outputs' Jacobian, in whichever form costs least.
+// (G + diag(shift)) x = b, for a Gram matrix G that is solved with many shifts.
+template <class T>
+class ShiftedSystem {
+ public:
+  explicit ShiftedSystem(size_t size)
+      : system_(size, size + padded<T>(1)),
+        work_(size, size + 1),
+        shift_(size),
+        solution_(padded<T>(size)) {}
+
+  size_t size() const { return system_.rows(); }
+  View<T> gram() { return system_.view().left(size()); }  // Its upper triangle. A line is spare.
+  T& right_side(size_t i) { return system_[i][size()]; }  // It lies in that spare line.
+  T& shift(size_t i) { return shift_[i]; }
+
+  // Null if the factorisation fails.
+  const T* solve();
+
+  // The sum of e / (e + shift) over G's eigenvalues e. Nothing if the factorisation fails.
+  std::optional<double> effective_rank(double shift) const;
+
+ private:
+  const Kernels<T>& kernels_ = kernels<T>();
+  Matrix<T> system_;
+  Matrix<T> work_;
+  Buffer<T> shift_;
+  Buffer<T> solution_;
+};
+
+struct StepTerms {
+  double damping = 0;
+  double shrinkage = 0;  // A penalty on all squared parameters, biases too, beside any decay.
+};
+
+// (J'J + (damping + shrinkage) I) d = J'e - shrinkage w, where J is the outputs' Jacobian at the
+// net's weights w and e holds the residuals. Decay enters as docs/trainers.md says.
 template <class T>
 class NormalEquations {
  public:
-  enum class Form {
-    plain,     // J'J, summed over blocks of J's rows.
-    factored,  // The same from one row for each row of data, not one for each of its outputs.
-    dual,      // With fewer residuals than weights: d = J' (JJ' + mu I)^-1 e.
-  };
+  virtual ~NormalEquations() = default;
 
-  static Form form_for(const Architecture& architecture, size_t rows, double decay);
-  static Cost cost(const Architecture& architecture, size_t rows, double decay);
-
-  explicit NormalEquations(const Training<T>& training);
-
-  // Builds the system: begin(), add() after each block's forward pass, then finish().
-  void begin();
-  void add(Pass<T>& pass, const Rows<T>& rows, size_t first_row);
-  void finish(const T* gradient);  // The Objective's, which is -2 J'e / N.
+  // Builds the system: add() after each block's forward pass, from row 0 on, and then finish().
+  virtual void add(Pass<T>& pass, const Rows<T>& rows, size_t first_row) = 0;
+  virtual void finish(const T* gradient) = 0;  // The Objective's, which is -2 J'e / N.
 
   // Writes d in the net's layout. False if the factorisation fails.
-  bool solve(double damping, T* step);
+  virtual bool solve(const StepTerms& terms, T* step) = 0;
 
- private:
-  void fill_jacobian(Pass<T>& pass, const Rows<T>& rows, size_t output, View<T> result);
-  void fill_factors(Pass<T>& pass, const Rows<T>& rows, View<T> result);
-  void fill_layer(size_t layer, View<const T> inputs, View<const T> deltas, View<T> result) const;
-  void fill_output(View<const T> inputs, View<const T> factors, size_t first, View<T> result) const;
-  void expand_factors();
-  View<T> gram() { return system_.view().left(system_.rows()); }
+  // MacKay's gamma. J'J and JJ' have the same eigenvalues but for zeros, so either gives it.
+  std::optional<double> effective_weights(double shrinkage) const {
+    return system_.effective_rank(shrinkage);
+  }
+
+ protected:
+  NormalEquations(const Training<T>& training, size_t size)
+      : training_(training), jacobian_(training.net), system_(size) {}
 
   const Kernels<T>& kernels_ = kernels<T>();
-  Training<T> on_;
-  Form form_;
-  // The weights without padding. A hidden layer's run by input and then by neuron, the output
-  // layer's by output and then by input, and a bias counts as a last input.
-  std::vector<size_t> places_;
-  std::vector<size_t> starts_;  // Of each layer.
-  std::vector<T> decays_;
-
-  Matrix<T> rows_;         // Of J or of its factors; in the dual form, all of J.
-  Matrix<T> repeated_;     // The output weights V, once for each input.
-  Matrix<T> overlap_;      // V'V, likewise.
-  Matrix<T> turned_;       // The transpose of `repeated_`; in the dual form, of J.
-  Matrix<T> factor_gram_;  // These two have a spare line, for outer_rows.
-  Matrix<T> system_;       // The Gram matrix, then the right side as a column.
-  Matrix<T> work_;
-  Matrix<T> row_factors_;
-  Buffer<T> diagonal_;
-  Buffer<T> solution_;
-  Buffer<T> dual_step_;
+  Training<T> training_;
+  Jacobian<T> jacobian_;
+  ShiftedSystem<T> system_;
 };
+
+// In whichever form costs least.
+template <class T>
+std::unique_ptr<NormalEquations<T>> make_normal_equations(const Training<T>& training);
+
+Cost normal_equations_cost(const Architecture& net, size_t rows, const TrainerOptions& options);
 
 }  // namespace mlpsweep

@@ -6,46 +6,55 @@
 
 namespace mlpsweep {
 
-// What the full-batch trainers minimise: F = e'e / N over all N residuals, which is 2 / outputs
-// times the mean loss of a row. Decay adds half its value times the squared weights to that mean.
+// A full-batch trainer stops where the gradient of F is shorter than this, unless it says
+// otherwise.
+inline constexpr double least_gradient = 1e-7;
+
+// Of vectors that are laid out as a net's parameters are.
+template <class T>
+double dot(std::span<const T> a, const T* b) {
+  T sum = 0;
+  kernels<T>().dots({a.data(), 1, a.size(), 0}, b, &sum, 1);
+  return sum;
+}
+
+template <class T>
+double norm(std::span<const T> values) {
+  return std::sqrt(dot(values, values.data()));
+}
+
+struct ObjectiveValue {
+  double f = 0;
+  PassTotals totals;
+};
+
+// What the full-batch trainers minimise: F, which is 2 / outputs times the mean loss of a row. For
+// squared error that is e'e / N over all N residuals. Decay adds half its value times the squared
+// weights to the mean loss.
 template <class T>
 class Objective {
  public:
-  struct Value {
-    double f = 0;
-    PassTotals totals;
-  };
-
   explicit Objective(const Training<T>& training)
-      : on_(training),
+      : training_(training),
         pass_(training.net, std::min(training.rows.count(), block_rows)),
         factor_(2 / static_cast<double>(training.net.architecture.outputs)) {}
 
   Pass<T>& pass() { return pass_; }
 
-  // Calls each_block(rows, first row) after each block's forward pass.
-  template <class EachBlock>
-  Value evaluate(const T* parameters, EachBlock&& each_block) {
-    Value value;
-    on_.rows.for_each_block([&](const Rows<T>& rows, size_t first) {
-      check_interrupt(on_.interrupt);
-      value.totals += pass_.forward(parameters, rows);
-      each_block(rows, first);
-    });
-    double squares = 0;
-    for_decayed_weights([&](size_t first, size_t size) {
-      squares += sum_of_squares({parameters + first, size});
-    });
-    value.f = factor_ * (value.totals.loss / row_count() + on_.options.decay / 2 * squares);
-    return value;
+  ObjectiveValue evaluate(const T* parameters) {
+    return walk(parameters, [](const Rows<T>&, size_t) {});
   }
 
-  // The same, and F's gradient.
+  ObjectiveValue differentiate(const T* parameters, T* gradient) {
+    return differentiate(parameters, gradient, [](const Rows<T>&, size_t) {});
+  }
+
+  // Calls each_block(rows, first row) after each block's backward pass.
   template <class EachBlock>
-  Value differentiate(const T* parameters, T* gradient, EachBlock&& each_block) {
+  ObjectiveValue differentiate(const T* parameters, T* gradient, EachBlock&& each_block) {
     const auto scale = static_cast<T>(factor_ / row_count());
     double most = 0;
-    Value value = evaluate(parameters, [&](const Rows<T>& rows, size_t first) {
+    ObjectiveValue value = walk(parameters, [&](const Rows<T>& rows, size_t first) {
       most = std::max(most, pass_.backward(parameters, [&](size_t layer) {
         pass_.add_gradient(layer, scale, first == 0, gradient);
       }));
@@ -53,33 +62,42 @@ class Objective {
     });
     value.totals.max_hidden_delta = most;
     for_decayed_weights([&](size_t first, size_t size) {
-      kernels<T>().combine(1, gradient + first, static_cast<T>(factor_ * on_.options.decay),
+      kernels<T>().combine(1, gradient + first, static_cast<T>(factor_ * training_.options.decay),
                            parameters + first, {gradient + first, size});
     });
     return value;
   }
 
-  static double sum_of_squares(std::span<const T> values) {
-    T sum = 0;
-    kernels<T>().dots({values.data(), 1, values.size(), 0}, values.data(), &sum, 1);
-    return sum;
-  }
-
  private:
-  double row_count() const { return static_cast<double>(on_.rows.count()); }
+  double row_count() const { return static_cast<double>(training_.rows.count()); }
+
+  // Finds F, and calls after_forward(rows, first row) for each block on the way.
+  template <class AfterForward>
+  ObjectiveValue walk(const T* parameters, AfterForward&& after_forward) {
+    ObjectiveValue value;
+    training_.rows.for_each_block([&](const Rows<T>& rows, size_t first) {
+      check_interrupt(training_.interrupt);
+      value.totals += pass_.forward(parameters, rows);
+      after_forward(rows, first);
+    });
+    double squares = 0;
+    for_decayed_weights([&](size_t first, size_t size) {
+      squares += dot<T>({parameters + first, size}, parameters + first);
+    });
+    value.f = factor_ * (value.totals.loss / row_count() + training_.options.decay / 2 * squares);
+    return value;
+  }
 
   template <class Visit>
   void for_decayed_weights(Visit visit) const {
-    if (on_.options.decay == 0) return;
-    for (const Layer& layer : on_.net.layers)
+    if (training_.options.decay == 0) return;
+    for (const Layer& layer : training_.net.layers)
       visit(layer.weights_at, layer.biases_at - layer.weights_at);
   }
 
-  Training<T> on_;
+  Training<T> training_;
   Pass<T> pass_;
   double factor_;
 };
-
-inline constexpr auto no_more_work = [](const auto&, size_t) {};
 
 }  // namespace mlpsweep

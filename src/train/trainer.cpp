@@ -7,7 +7,9 @@
 namespace mlpsweep {
 
 // Each is defined in a file of its own. A new trainer is one more name here.
-#define MLPSWEEP_TRAINERS sgd_trainer, adam_trainer, adamw_trainer, gdx_trainer, lm_trainer
+#define MLPSWEEP_TRAINERS                                                                        \
+  sgd_trainer, adam_trainer, adamw_trainer, gdx_trainer, lm_trainer, lbfgs_trainer, scg_trainer, \
+      rprop_trainer, br_trainer, ridge_trainer
 extern const TrainerKind MLPSWEEP_TRAINERS;
 
 namespace {

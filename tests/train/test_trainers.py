@@ -1,20 +1,27 @@
 """Each trainer against NumPy, scikit-learn or LAPACK, from the same initial weights."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import transcription
 from numpy.testing import assert_allclose
 from sklearn.neural_network import MLPClassifier, MLPRegressor
+from support.program import IRIS
+from support.running import assert_same_outcomes
 from traced import data_flags, table, traced
 
 CLASSES = table(100, 4)
 TARGETS = table(250, 3, targets=2)  # More training rows than one block holds.
 WIDE = table(30, 45)
 
-# Training is chaotic, so two right programs agree only for a while: 3 epochs, or 200 steps.
+# Training is chaotic, so two right programs agree only for a while: a few epochs, or 200 steps.
 HORIZONS = {
     "lm": "--epochs 3",
+    "br": "--epochs 3",
     "gdx": "--epochs 200",
+    "lbfgs": "--epochs 14",
+    "scg": "--epochs 6",
+    "rprop": "--epochs 40",
     "adam": "--epochs 40 --batch 32",
     "sgd": "--epochs 40 --batch 32 --momentum 0.8 --rate 0.02",
 }
@@ -22,6 +29,7 @@ NETS = {
     "activations": (CLASSES, "--activation logistic,symmetric,tanh,relu"),
     "outputs": (CLASSES, "--activation tanh --output logistic,tanh,linear"),
     "depths": (CLASSES, "--activation tanh --layers 0,2,3"),
+    "unequal widths": (CLASSES, "--activation tanh --hidden 9-3-5"),
     "decay": (CLASSES, "--activation tanh --decay 0.01 --layers 0..2"),
     "class weights": (CLASSES, "--activation tanh --class-weights balanced --layers 1,2"),
     "several targets": (TARGETS, "--activation tanh --layers 1,2"),
@@ -41,6 +49,7 @@ def check_against_numpy(unit, tolerance=1e-8):
     )
     assert (unit.run.epochs, unit.run.best_epoch) == (len(epochs), best)
     check(unit.final, w)
+    check(unit.run.effective_weights, epochs[best - 1].effective_weights)
     check(curve.train_loss, [epoch.loss for epoch in epochs])
     check(curve.validation_loss, [net.loss(epoch.w, unit.validation) for epoch in epochs])
     check(curve.max_output_weight, [abs(net.layers(epoch.w)[-1][0]).max() for epoch in epochs])
@@ -59,7 +68,8 @@ def check_against_numpy(unit, tolerance=1e-8):
 
 
 def units_of(mlpsweep, frame, flags):
-    return traced(mlpsweep, f"{data_flags(mlpsweep, frame)} --hidden 5 --shuffle false {flags}")
+    hidden = "" if "--hidden " in flags else "--hidden 5"
+    return traced(mlpsweep, f"{data_flags(mlpsweep, frame)} {hidden} --shuffle false {flags}")
 
 
 @pytest.mark.parametrize("net", NETS)
@@ -96,10 +106,11 @@ def test_early_stopping_returns_the_best_weights(mlpsweep):
 
 
 def test_float32_follows_float64_to_its_own_precision(mlpsweep):
-    flags = "--trainer sgd,adam,gdx,lm --activation tanh --batch 1,32 --epochs 2 --patience 0"
+    flags = f"--trainer {','.join(HORIZONS)} --activation tanh --batch 1,32 --epochs 2 --patience 0"
     for frame in (CLASSES, WIDE):
         for unit in units_of(mlpsweep, frame, f"{flags} --precision float32"):
-            check_against_numpy(unit, tolerance=1e-2 if unit.config.trainer == "lm" else 1e-4)
+            uses_curvature = unit.config.trainer in ("lm", "br", "scg")
+            check_against_numpy(unit, tolerance=1e-2 if uses_curvature else 1e-4)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -130,12 +141,92 @@ def test_sgd_with_momentum_matches_scikit_learn(mlpsweep, frame, kind):
         assert_allclose(unit.final, transcription.flatten(expected), rtol=0, atol=1e-8)
 
 
-def test_lm_without_a_hidden_layer_finds_least_squares(mlpsweep):
-    (unit,) = units_of(mlpsweep, TARGETS, "--trainer lm --layers 0 --patience 0")
-    solution, *_ = np.linalg.lstsq(
-        np.c_[unit.train.x, np.ones(len(unit.train))], unit.train.t, None
+def least_squares(rows, decay=0):
+    """By LAPACK's SVD, with the decay as more rows."""
+    inputs, root = rows.x.shape[1], np.sqrt(rows.weight)
+    penalty = np.sqrt(len(rows) * decay) * np.eye(inputs, inputs + 1)
+    x = np.r_[root * np.c_[rows.x, np.ones(len(rows))], penalty]
+    t = np.r_[root * rows.t, np.zeros((inputs, rows.t.shape[1]))]
+    solution = np.linalg.lstsq(x, t, None)[0]
+    return transcription.flatten([(solution[:-1].T, solution[-1])])
+
+
+def test_without_a_hidden_layer_each_full_batch_trainer_finds_least_squares(mlpsweep):
+    flags = "--trainer lm,lbfgs,scg,rprop,ridge --layers 0 --decay 0,0.1 --patience 0"
+    for unit in units_of(mlpsweep, TARGETS, flags):
+        is_direct = unit.config.trainer == "ridge"
+        assert unit.run.stop == ("epoch_limit" if is_direct else "gradient")
+        # They stop at a gradient of 1e-7, and the Hessian here is near the identity.
+        expected = least_squares(unit.train, unit.config.decay)
+        assert_allclose(unit.final, expected, rtol=0, atol=1e-13 if is_direct else 2e-7)
+
+
+def spectra(rows, inputs):
+    """Smooth curves, whose columns are all but collinear."""
+    random = np.random.default_rng(0)
+    peaks = np.exp(-((np.linspace(0, 1, inputs) - np.linspace(0, 1, 12)[:, None]) ** 2) / 0.1)
+    heights = random.normal(size=(rows, 12))
+    x = heights @ peaks + random.normal(0, 1e-5, (rows, inputs))
+    return pd.DataFrame(x).add_prefix("x").assign(y0=heights[:, 5] + random.normal(0, 0.01, rows))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [spectra(500, 40), spectra(240, 300), CLASSES, WIDE],
+    ids=["long spectra", "wide spectra", "classes", "wide classes"],
+)
+def test_ridge_matches_lapack_down_to_tiny_decays(mlpsweep, frame):
+    units = units_of(
+        mlpsweep, frame, "--trainer ridge --decay 1e-8,1e-4,10 --class-weights balanced"
     )
-    assert unit.run.stop == "gradient"
-    assert_allclose(
-        unit.final, transcription.flatten([(solution[:-1].T, solution[-1])]), rtol=0, atol=1e-8
+    assert [unit.run.epochs for unit in units] == [1, 1, 1]
+    for unit in units:
+        expected = least_squares(unit.train, unit.config.decay)
+        assert_allclose(unit.final, expected, rtol=0, atol=1e-9 * abs(expected).max())
+
+
+@pytest.mark.parametrize("frame", [TARGETS, WIDE], ids=["long", "wide"])
+def test_ridge_without_decay_fits_labels_and_columns_that_repeat_each_other(mlpsweep, frame):
+    frame = frame.assign(twice=2 * frame.x0, label=np.resize(list("pqr"), len(frame)))
+    (unit,) = units_of(mlpsweep, frame, "--trainer ridge")
+    found, expected = (
+        unit.net.forward(w, unit.train.x)[-1] for w in (unit.final, least_squares(unit.train))
     )
+    assert_allclose(found, expected, rtol=0, atol=1e-9)
+
+
+def test_br_beats_lm_on_fresh_rows_when_the_net_is_far_too_wide(mlpsweep):
+    random = np.random.default_rng(0)
+    x = random.uniform(-1, 1, 600)
+    frame = pd.DataFrame({"x": x, "y": np.sin(2 * np.pi * x) + random.normal(0, 0.2, len(x))})
+    flags = "--split 10/0/90 --hidden 40 --activation tanh --init nguyen-widrow --epochs 100"
+    mlpsweep(
+        f"run {data_flags(mlpsweep, frame)} {flags} --trainer br,lm --splits 3 --seeds 2 -o o.h5"
+    )
+    runs = mlpsweep.table("o.h5", "runs")
+    trainer = mlpsweep.table("o.h5", "configs").trainer[runs.config].to_numpy()
+    br, lm = runs[trainer == "br"], runs[trainer == "lm"]
+    assert (br.test_error.to_numpy() < lm.test_error.to_numpy()).all()
+    assert br.test_error.max() < 0.27  # The noise alone gives 0.2.
+    assert br.effective_weights.between(5, 20).all()  # Of 121.
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--trainer br --hidden 3000 --layers 2", "the Hessian of a net with 9,027,003 weights"),
+        ("--trainer br --output softmax", "minimises squared error"),
+        ("--trainer ridge --output softmax", "needs output = linear"),
+    ],
+)
+def test_a_net_that_a_trainer_cannot_train_is_refused(mlpsweep, flags, words):
+    assert words in mlpsweep(f"run --data {IRIS} {flags} -o o.h5", status=2).stderr
+
+
+def test_the_full_batch_trainers_give_the_same_bits_at_any_rank_count(mlpsweep):
+    job = (
+        f"run --data {IRIS} --trainer lbfgs,scg,rprop,br,ridge --hidden 3,40 --epochs 20 --seeds 2"
+    )
+    mlpsweep(f"{job} --threads 1 -o one.h5")
+    mlpsweep(f"{job} -o three.h5", ranks=3)
+    assert_same_outcomes(mlpsweep, "one.h5", "three.h5")

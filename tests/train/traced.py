@@ -21,7 +21,9 @@ class Traced:
         if self.config.class_weights == "balanced":
             weight = t @ (1 / (t.shape[1] * t[role == 0].mean(0)))[:, None]
         self.train, self.validation, self.test = (Rows(x, t, weight)[role == n] for n in range(3))
-        widths = [x.shape[1], *[self.config.hidden] * self.config.layers, t.shape[1]]
+        hidden = self.config.widths.split("-") if self.config.widths else None
+        hidden = map(int, hidden or [self.config.hidden] * self.config.layers)
+        widths = [x.shape[1], *hidden, t.shape[1]]
         self.net = Net(widths, self.config.activation, self.config.output)
         self.initial, self.final = (
             flatten(

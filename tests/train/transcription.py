@@ -1,4 +1,4 @@
-"""The methods of docs/methods.md in plain NumPy. Each trainer yields an Epoch at a time.
+"""The methods of the docs in plain NumPy. Each trainer yields an Epoch at a time.
 
 Weights are one flat vector: each layer's matrix (outputs x inputs), then its biases.
 """
@@ -39,6 +39,7 @@ class Epoch:
     loss: float
     deltas: np.ndarray  # Each layer's largest.
     net_changes: list
+    effective_weights: float = np.nan
 
 
 def flatten(layers):
@@ -199,9 +200,140 @@ def lm(net, w, rows, config):
         yield Epoch(w, net.loss(w, rows), deltas, net.net_changes(d, w, rows.x))
 
 
+def cubic_minimum(a, b):
+    """Of the cubic with two points' (step, value, slope), kept a tenth away from both."""
+    width = b[0] - a[0]
+    rise = b[1] - a[1]
+    slope = [3 * (width * (a[2] + b[2]) - 2 * rise), 2 * (3 * rise - width * (2 * a[2] + b[2]))]
+    roots = np.roots([*slope, width * a[2]])
+    minima = [x.real for x in roots if x.imag == 0 and np.polyval([2 * slope[0], slope[1]], x) > 0]
+    return a[0] + width * (np.clip(minima[0], 0.1, 0.9) if minima else 0.5)
+
+
+def wolfe_step(phi, step):
+    """Nocedal and Wright's Algorithms 3.5 and 3.6. phi(step) gives (step, value, slope)."""
+    start = previous = phi(0)
+
+    def too_high(point, other):
+        return point[1] > start[1] + 1e-4 * point[0] * start[2] or point[1] >= other[1]
+
+    def zoom(low, high):
+        while True:
+            point = phi(cubic_minimum(low, high))
+            if too_high(point, low):
+                high = point
+            elif abs(point[2]) <= -0.9 * start[2]:
+                return point[0]
+            else:
+                low, high = point, low if point[2] * (high[0] - low[0]) >= 0 else high
+
+    while True:
+        point = phi(step)
+        if too_high(point, previous):
+            return zoom(previous, point)
+        if abs(point[2]) <= -0.9 * start[2]:
+            return step
+        if point[2] >= 0:
+            return zoom(point, previous)
+        previous, step = point, 4 * step
+
+
+def lbfgs(net, w, rows, config):
+    """With the inverse Hessian as a whole matrix, by Nocedal's product formula."""
+    pairs, eye = [], np.eye(len(w))
+    g = objective(net, w, rows, config.decay)[1]
+    while np.linalg.norm(g) >= 1e-7:
+        h = eye * (pairs[-1][0] @ pairs[-1][1] / (pairs[-1][1] @ pairs[-1][1]) if pairs else 1)
+        for s, y in pairs[-10:]:
+            v = eye - np.outer(y, s) / (y @ s)
+            h = v.T @ h @ v + np.outer(s, s) / (y @ s)
+        d = -h @ g
+
+        def phi(step, w=w, d=d):
+            f, gradient, _ = objective(net, w + step * d, rows, config.decay)
+            return step, f, gradient @ d
+
+        s = d * wolfe_step(phi, 1 if pairs else 1 / np.linalg.norm(g))
+        w = w + s
+        _, after, deltas = objective(net, w, rows, config.decay)
+        pairs.append((s, after - g))
+        g = after
+        yield Epoch(w, net.loss(w, rows), deltas, net.net_changes(s, w, rows.x))
+
+
+def scg(net, w, rows, config):
+    f, g, deltas = objective(net, w, rows, config.decay)
+    p, r, lam, lam_bar, success = -g, -g, 5e-7, 0, True
+    for k in count(1):
+        if np.linalg.norm(r) < 1e-7:
+            return
+        pp = p @ p
+        if success:
+            sigma = 5e-5 / np.sqrt(pp)
+            delta = p @ (objective(net, w + sigma * p, rows, config.decay)[1] + r) / sigma
+        delta += (lam - lam_bar) * pp
+        if delta <= 0:
+            lam_bar = 2 * (lam - delta / pp)
+            delta, lam = -delta + lam * pp, lam_bar
+        mu = p @ r
+        step = mu / delta * p
+        tried = objective(net, w + step, rows, config.decay)
+        comparison = 2 * delta * (f - tried[0]) / mu**2
+        if success := comparison >= 0:
+            w, (f, g, deltas), lam_bar = w + step, tried, 0
+            p, r = -g if k % len(w) == 0 else -g + (g @ g + g @ r) / mu * p, -g
+            lam /= 4 if comparison >= 0.75 else 1
+        else:
+            lam_bar = lam
+        if comparison < 0.25:
+            lam += delta * (1 - comparison) / pp
+        yield Epoch(w, net.loss(w, rows), deltas, net.net_changes(success * step, w, rows.x))
+
+
+def rprop(net, w, rows, config):
+    sizes, before = np.full(len(w), 0.0125), 0
+    g = objective(net, w, rows, config.decay)[1]
+    while np.linalg.norm(g) >= 1e-7:
+        sizes = np.where(g * before > 0, np.minimum(1.2 * sizes, 50), sizes)
+        sizes = np.where(g * before < 0, np.maximum(0.5 * sizes, 1e-12), sizes)
+        before = np.where(g * before < 0, 0, g)
+        step = -np.sign(before) * sizes
+        w = w + step
+        _, g, deltas = objective(net, w, rows, config.decay)
+        yield Epoch(w, net.loss(w, rows), deltas, net.net_changes(step, w, rows.x))
+
+
+def br(net, w, rows, _):
+    alpha, beta, mu, root, eye = 0.01, 1, 0.005, np.sqrt(rows.weight), np.eye(len(w))
+
+    def errors(w):
+        return (root * (rows.t - net.forward(w, rows.x)[-1])).ravel()
+
+    def jacobian(w):
+        return (root[..., None] * net.jacobian(w, rows.x)).reshape(-1, len(w))
+
+    while True:
+        j, e = jacobian(w), errors(w)
+        while True:
+            d = np.linalg.solve(beta * j.T @ j + (alpha + mu) * eye, beta * j.T @ e - alpha * w)
+            e_d, e_w = np.sum(errors(w + d) ** 2), np.sum((w + d) ** 2)
+            if beta * e_d + alpha * e_w < beta * e @ e + alpha * w @ w:
+                break
+            mu *= 10
+        w, mu = w + d, mu / 10
+        j = jacobian(w)
+        gamma = len(w) - alpha * np.trace(np.linalg.inv(beta * j.T @ j + alpha * eye))
+        alpha, beta = gamma / (2 * e_w), (len(e) - gamma) / (2 * e_d)
+        deltas = net.gradient(w, rows)[1]
+        yield Epoch(w, net.loss(w, rows), deltas, net.net_changes(d, w, rows.x), gamma)
+
+
+TRAINERS = {each.__name__: each for each in (sgd, adam, gdx, lm, lbfgs, scg, rprop, br)}
+
+
 def train(net, w, rows, validation, config):
     """Every epoch, the number of the one whose weights are kept, and those weights."""
-    trainer = {"sgd": sgd, "adam": adam, "gdx": gdx, "lm": lm}[config.trainer]
+    trainer = TRAINERS[config.trainer]
     epochs, best, best_w, rises = [], 0, w, 0
     for number, epoch in zip(
         range(1, config.epochs + 1), trainer(net, w, rows, config), strict=False

@@ -21,6 +21,7 @@ struct Summary {
   std::int64_t damping_limit = 0;
   std::int64_t diverged = 0;
   std::int64_t failed = 0;
+  std::int64_t stalled = 0;
   double epochs_mean = NAN;
   double epochs_sd = NAN;
   double train_loss_mean = NAN;
@@ -59,6 +60,7 @@ struct Summary {
     field(Field{"damping_limit", count}, &S::damping_limit);
     field(Field{"diverged", count}, &S::diverged);
     field(Field{"failed", count}, &S::failed);
+    field(Field{"stalled", count}, &S::stalled);
     field(Field{"epochs_mean", "A run that misses its tolerance counts as the epoch limit."},
           &S::epochs_mean);
     field(Field{"epochs_sd", "The sample standard deviation of the same counts."}, &S::epochs_sd);
@@ -78,10 +80,12 @@ struct Summary {
     field(Field{"cause", "If half its runs or more did not learn, the commonest reason."},
           &S::cause);
     field(Field{"guessing", "Whether its nets do no better than constant outputs."}, &S::guessing);
-    field(Field{"contest",
-                "Equal for configs with the same data, split and tolerance, which are ranked "
-                "together; -1 for tune's."},
-          &S::contest);
+    field(
+        Field{
+            "contest",
+            "Equal for configs with the same data, split, stop_on and tolerance, which are ranked "
+            "together; -1 for tune's."},
+        &S::contest);
     field(
         Field{"rank",
               "1 for the best of its contest; 0 for tune's configs, which ran on different folds."},

@@ -50,6 +50,9 @@ std::string job_text(const Design& design);
 // Each flag replaces that setting in every section.
 Design with_flags(Design design, const Settings& flags);
 
+// The path that `skip` names; empty if there is none.
+std::string skipped_file(const Settings& settings);
+
 // `output` is a net's output layer, and is often typed for the results file. Throws an InputError
 // that says so if its value looks like a path.
 void check_not_results_file(std::string_view spelling, std::string_view value);

@@ -23,11 +23,12 @@ enum class Stop : std::int8_t {
   gradient,
   damping_limit,
   diverged,
-  failed
+  failed,
+  stalled
 };
 constexpr auto names(Stop) {
   return std::to_array<std::string_view>({"converged", "epoch_limit", "validation", "gradient",
-                                          "damping_limit", "diverged", "failed"});
+                                          "damping_limit", "diverged", "failed", "stalled"});
 }
 
 // Training was asked to stop. The unit has no result.
