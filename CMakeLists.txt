@@ -66,6 +66,7 @@ add_module(train USES net)
 add_module(model USES net encode)
 add_module(sweep USES train model)
 add_module(select USES sweep LIBRARIES Boost::headers)
+add_module(search USES select)
 add_module(store USES select LIBRARIES Threads::Threads)
 add_module(farm USES sweep LIBRARIES Threads::Threads)
 add_module(mpi USES farm LIBRARIES MPI::MPI_CXX)
@@ -73,7 +74,8 @@ add_module(study USES farm store)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(mlpsweep ${cli_sources})
-target_link_libraries(mlpsweep PRIVATE study mpi Boost::program_options nlohmann_json::nlohmann_json)
+target_link_libraries(mlpsweep PRIVATE search study mpi Boost::program_options
+                      nlohmann_json::nlohmann_json)
 
 # Results files record the commit, so a new one configures again.
 execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --short=12 HEAD

@@ -64,7 +64,9 @@ Command summary_command();
 Command merge_command();
 Command replay_command();
 Command tune_command();
+Command fit_command();
 Command predict_command();
+Command score_command();
 Command settings_command();
 
 }  // namespace mlpsweep::cli

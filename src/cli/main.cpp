@@ -21,9 +21,9 @@ namespace {
 using Words = std::vector<std::string>;
 
 const std::vector<Command>& commands() {
-  static const std::vector<Command> all{run_command(),     plan_command(),    summary_command(),
-                                        merge_command(),   replay_command(),  tune_command(),
-                                        predict_command(), settings_command()};
+  static const std::vector<Command> all{
+      run_command(),  plan_command(), summary_command(), merge_command(), replay_command(),
+      tune_command(), fit_command(),  predict_command(), score_command(), settings_command()};
   return all;
 }
 

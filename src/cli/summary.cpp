@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "answer.hpp"
 #include "command.hpp"
 #include "csv.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/search/wording.hpp"
 #include "overview.hpp"
 
 namespace mlpsweep::cli {
@@ -58,7 +58,7 @@ Exit summarise(Arguments& arguments, Caller&) {
   std::vector<std::string> parts{overview_text(overview)};
   if (overview.answer) {
     parts.push_back(fmt::format("Tuned on {}\n\n{}", overview.answer->selection.data,
-                                screen_text(overview.answer->selection)));
+                                answer_text(*overview.answer)));
   } else if (const auto searched = std::ranges::count(overview.summary, 0, &Summary::rank)) {
     parts.push_back(fmt::format(
         "`tune` has tried {} on different folds, so they have no rank; --csv lists them.\n",

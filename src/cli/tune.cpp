@@ -1,14 +1,21 @@
-#include "mlpsweep/study/tune.hpp"
-
 #include <fmt/format.h>
 
-#include "answer.hpp"
-#include "messages.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "models.hpp"
 #include "request.hpp"
 
 namespace mlpsweep::cli {
 namespace {
+
+TuneOptions tune_options(const Arguments& arguments) {
+  try {
+    return {
+        arguments.has("effort") ? parse_name<Effort>(arguments.option("effort")) : Effort::normal,
+        arguments.has("plain")};
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--effort: {}", error.what()));
+  }
+}
 
 Exit tune_table(Arguments& arguments, Caller& caller) {
   Settings& settings = arguments.settings;
@@ -26,42 +33,32 @@ Exit tune_table(Arguments& arguments, Caller& caller) {
   const Design design = requested_design(job_file, settings, caller);
   if (!design.front().settings.contains("data"))
     throw InputError("no table; usage: mlpsweep tune DATA [--target COLUMN] -o RESULTS.h5");
-  Sweep sweep = make_tuning_sweep(design);
-  Study study(caller, sweep, arguments.option(output_option.name));
-  caller.say(describe_data(sweep.job));
-  if (const std::optional<Answer> old = study.stored_answer()) {
-    caller.say(
-        fmt::format("The net that this file holds, for {}, will be replaced; its units stay.",
-                    old->selection.data));
-  }
-  const std::optional<Answer> answer = tune(study, sweep);
-  const Exit status = conclude(study.finish(answer), caller);
-  if (answer)
-    fmt::print("{}", arguments.has("json") ? json_text(answer->selection)
-                                           : screen_text(answer->selection));
-  return status;
+  return make_model(
+      plan_tuning(design, tune_options(arguments), requested_loader(arguments, design)), arguments,
+      caller);
 }
 
 }  // namespace
 
 Command tune_command() {
-  return {.name = "tune",
-          .usage = "DATA [JOB.ini] [--target COLUMN] [--key value]... -o RESULTS.h5 [--json]",
-          .about = "Choose a width and a rate for a table, score the choice, and store the net.",
-          .examples =
-              "mlpsweep tune jobs/data/wine.csv -o wine.h5\nmlpsweep tune penguins.csv --target "
-              "species --layers 1,2 -o penguins.h5 --json",
-          .note =
-              "The defaults below are those of `run`. `tune` has --split cv5, --seeds 1, --hidden "
-              "4..128x2 and\n"
-              "--precision float32, and picks rates, decays, batch, epochs, patience and project "
-              "for the table.\n"
-              "It takes no --shard and no random data.\n",
-          .most_files = 2,
-          .options = {output_option, {"json", "", "Print the answer as JSON."}},
-          .settings = Takes::all,
-          .trains = true,
-          .run = tune_table};
+  return {
+      .name = "tune",
+      .usage = "DATA [JOB.ini] [--target COLUMN] [--key value]... -o RESULTS.h5 [--json]",
+      .about = "Find the best model for a table, say how good it is, and store it.",
+      .examples =
+          "mlpsweep tune jobs/data/wine.csv -o wine.h5\nmlpsweep tune penguins.csv --target "
+          "species --effort high -o penguins.h5 --json",
+      .note =
+          "The defaults below are those of `run`; `tune` has its own, which suit the table. A "
+          "setting that\nyou give holds for every net. It takes no --shard and no random data.\n",
+      .most_files = 2,
+      .options = {output_option,
+                  {"effort", "LEVEL", "How far to search: quick, normal (the default) or high."},
+                  {"plain", "", "Keep to plain nets, which any library can rebuild."},
+                  json_option},
+      .settings = Takes::all,
+      .trains = true,
+      .run = tune_table};
 }
 
 }  // namespace mlpsweep::cli

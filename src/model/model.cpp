@@ -1,29 +1,46 @@
 #include "mlpsweep/model/model.hpp"
 
-#include <numeric>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "mlpsweep/base/error.hpp"
 
 namespace mlpsweep {
 
-Predictor::Predictor(const Model& model)
-    : encoding_(model.encoding),
-      net_(make_net<double>({model.activation, model.output, model.layers})),
-      pass_(net_, block_rows),
-      inputs_(block_rows, encoding_.inputs.size()),
-      no_targets_(block_rows, encoding_.outputs.size()) {}
-
-std::vector<double> Predictor::predict(const Table& table) {
-  std::vector<double> result;
-  result.reserve(table.rows * encoding_.outputs.size());
-  std::vector<std::uint32_t> rows;
-  for (size_t first = 0; first < table.rows; first += block_rows) {
-    rows.resize(std::min(block_rows, table.rows - first));
-    std::iota(rows.begin(), rows.end(), first);
-    const View<double> inputs = inputs_.view().top(rows.size());
-    encode(table, rows, encoding_.inputs, inputs);
-    pass_.forward(net_.parameters.data(), {inputs, no_targets_.view().top(rows.size())});
-    append_outputs(pass_.outputs(), encoding_, result);
+std::vector<std::string> Model::output_names() const {
+  std::vector<std::string> names;
+  for (const Column& column : schema.columns) {
+    if (column.role != Role::target) continue;
+    if (schema.task == Task::classify) return column.levels;
+    names.push_back(column.name);
   }
-  return result;
+  return names;
+}
+
+bool Model::gives_probabilities() const {
+  return std::ranges::all_of(
+      members, [](const Member& member) { return member.net.output == Activation::softmax; });
+}
+
+void Model::check_threshold(double threshold) const {
+  if (schema.task != Task::classify || schema.outputs() != 2)
+    throw InputError("--threshold is for a model of two classes");
+  if (!(threshold >= 0 && threshold <= 1))
+    throw InputError(fmt::format("--threshold: {} is not a probability from 0 to 1", threshold));
+}
+
+void Model::check_interval(double coverage) const {
+  if (schema.task != Task::regress)
+    throw InputError("--interval is for a regression; classes have their probabilities");
+  if (!(coverage > 0 && coverage < 1))
+    throw InputError(fmt::format("--interval: {} is not a share such as 0.9", coverage));
+  if (noise.residuals.empty())
+    throw InputError("--interval: this model holds no record of its errors; tune it again");
+}
+
+size_t chosen_class(std::span<const double> outputs, std::optional<double> threshold) {
+  return threshold ? static_cast<size_t>(outputs[1] >= *threshold) : place_of_largest(outputs);
 }
 
 }  // namespace mlpsweep

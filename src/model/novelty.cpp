@@ -13,15 +13,21 @@ constexpr double usual_spreads = 20;
 
 Novelty::Novelty(const Model& model) {
   const std::vector<const Column*> columns = columns_by_slot(model.schema);
-  for (const Feature& input : model.encoding.inputs) {
-    const Column* column = columns[static_cast<size_t>(input.slot)];
-    if (!watches_.empty() && watches_.back().column == column) continue;
-    Watch& watch = watches_.emplace_back(Watch{column});
-    if (column->kind == Kind::category) continue;
-    const bool is_scaled = input.centre != 0 || input.spread != 1;
-    const double reach = is_scaled ? usual_spreads * input.spread : HUGE_VAL;
-    watch.low = input.centre - reach;
-    watch.high = input.centre + reach;
+  std::vector<const Feature*> firsts(columns.size());  // Members may use different columns.
+  for (const Member& member : model.members) {
+    for (const Feature& input : member.encoding.inputs) {
+      const Feature*& first = firsts[static_cast<size_t>(input.slot)];
+      if (first == nullptr && !input.marks_gap) first = &input;
+    }
+  }
+  for (const Feature* input : firsts) {
+    if (input == nullptr) continue;
+    Watch& watch = watches_.emplace_back(Watch{columns[static_cast<size_t>(input->slot)]});
+    if (!input->is_number()) continue;
+    const bool is_scaled = input->centre != 0 || input->spread != 1;
+    const double reach = is_scaled ? usual_spreads * input->spread : HUGE_VAL;
+    watch.low = input->centre - reach;
+    watch.high = input->centre + reach;
   }
 }
 

@@ -4,37 +4,43 @@
 #include <numeric>
 
 #include "mlpsweep/base/random.hpp"
-#include "mlpsweep/select/summary.hpp"
 
 namespace mlpsweep {
 namespace {
 
 constexpr std::uint64_t resample_count = 600;
 
-struct Resampled {
-  std::vector<Score> scores;
-  Matrix<double> picks;  // Blocks x configs: how often a block scored each config.
-};
+}  // namespace
 
-Resampled resample(const Scoreboard& board, std::span<const std::int32_t> configs) {
-  const size_t blocks = board.blocks();
-  const size_t folds = board.folds().size();
-  std::vector<double> rows(blocks);
-  board.each_score(Scoreboard::guessing, folds,
-                   [&](size_t row, const Score&) { ++rows[board.block_of(row)]; });
-  std::vector<std::vector<Score>> sums;
-  Matrix<double> losses(blocks, configs.size());
-  for (const std::int32_t config : configs) {
-    sums.push_back(board.block_sums(config, folds));
-    for (size_t block = 0; block < blocks; ++block)
-      losses[block][sums.size() - 1] = sums.back()[block].loss;
+CorrectedScore::CorrectedScore(std::span<const std::vector<Score>> sums,
+                               std::span<const double> sizes)
+    : shares_(sizes.size(), sums.size()) {
+  resample(sums, sizes);
+  for (size_t block = 0; block < sizes.size(); ++block) {
+    const std::span<double> shares = shares_.view().row(block);
+    const double picks = std::accumulate(shares.begin(), shares.end(), 0.0);
+    Score own;
+    for (size_t i = 0; i < shares.size(); ++i) own += sums[i][block] * (shares[i] /= picks);
+    mean_ += own;
+    blocks_.push_back({sizes[block], own.error});
   }
+  mean_ = mean_ * (1 / std::accumulate(sizes.begin(), sizes.end(), 0.0));
+}
 
-  Resampled result{.picks = Matrix<double>(blocks, configs.size())};
+// Leaves in `shares_` how often each block scored each candidate.
+void CorrectedScore::resample(std::span<const std::vector<Score>> sums,
+                              std::span<const double> sizes) {
+  const size_t blocks = sizes.size();
+  Matrix<double> losses(blocks, sums.size());
+  for (size_t i = 0; i < sums.size(); ++i) {
+    for (size_t block = 0; block < blocks; ++block) losses[block][i] = sums[i][block].loss;
+  }
+  std::vector<double> missed;
+  std::vector<double> totals;
   for (std::uint64_t number = 0; number < resample_count; ++number) {
     Random random(Purpose::bootstrap, {number});
-    std::vector<double> missed(blocks, 1);
-    std::vector<double> totals(configs.size());
+    missed.assign(blocks, 1);
+    totals.assign(sums.size(), 0);
     for (size_t draw = 0; draw < blocks; ++draw) {
       const size_t block = random.below(blocks);
       missed[block] = 0;
@@ -42,52 +48,14 @@ Resampled resample(const Scoreboard& board, std::span<const std::int32_t> config
     }
     const auto pick = static_cast<size_t>(std::ranges::min_element(totals) - totals.begin());
     Score sum;
-    double count = 0;
+    double rows = 0;
     for (size_t block = 0; block < blocks; ++block) {
       sum += sums[pick][block] * missed[block];
-      count += rows[block] * missed[block];
-      result.picks[block][pick] += missed[block];
+      rows += sizes[block] * missed[block];
+      shares_[block][pick] += missed[block];
     }
-    if (count > 0) result.scores.push_back(sum * (1 / count));
+    if (rows > 0) resamples_.push_back(sum * (1 / rows));
   }
-  return result;
-}
-
-}  // namespace
-
-CorrectedScore::CorrectedScore(const Scoreboard& board, std::span<const std::int32_t> configs) {
-  Resampled resampled = resample(board, configs);
-  resamples_ = std::move(resampled.scores);
-  Matrix<double>& picks = resampled.picks;
-  for (size_t block = 0; block < picks.rows(); ++block) {
-    const std::span<double> counts = picks.view().row(block);
-    const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
-    for (double& count : counts) count /= total;
-  }
-
-  // A row's score is the mean over the configs that were picked without it.
-  const bool classifies = board.table().task == Task::classify;
-  std::vector<double> mistakes(classifies ? board.table().outputs() : 1);
-  std::vector<double> members(mistakes.size());
-  blocks_.resize(board.blocks());
-  for (size_t i = 0; i < configs.size(); ++i) {
-    board.each_score(configs[i], board.folds().size(), [&](size_t row, const Score& score) {
-      const double share = picks[board.block_of(row)][i];
-      const size_t label = classifies ? board.class_of(row) : 0;
-      mean_ += score * share;
-      mistakes[label] += score.error * share;
-      members[label] += share;
-      BlockError& block = blocks_[board.block_of(row)];
-      block = {block.rows + share, block.error + score.error * share};
-    });
-  }
-  mean_ = mean_ * (1 / std::accumulate(members.begin(), members.end(), 0.0));
-  std::erase_if(blocks_, [](const BlockError& block) { return block.rows == 0; });
-  Moments recall;
-  for (size_t label = 0; classifies && label < members.size(); ++label) {
-    if (members[label] > 0) recall.add(1 - mistakes[label] / members[label]);
-  }
-  balanced_accuracy_ = recall.mean();
 }
 
 Interval CorrectedScore::error_interval() const {

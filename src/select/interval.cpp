@@ -60,4 +60,9 @@ Interval square_interval(std::span<const BlockError> blocks) {
   return {ratio.mean / factor, ratio.mean * factor};
 }
 
+Interval mean_error_interval(std::span<const BlockError> blocks, bool classifies, double rows) {
+  if (!classifies) return square_interval(blocks);
+  return share_interval(blocks).joined(wilson_interval(estimate_ratio(blocks).mean, rows));
+}
+
 }  // namespace mlpsweep

@@ -4,164 +4,158 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "mlpsweep/base/random.hpp"
 #include "mlpsweep/data/groups.hpp"
 #include "mlpsweep/encode/split.hpp"
-#include "mlpsweep/select/summary.hpp"
+#include "mlpsweep/sweep/grid.hpp"
 
 namespace mlpsweep {
 namespace {
 
 constexpr size_t most_blocks = 1024;
 
-std::vector<double> mean_targets(const Matrix<double>& targets, const Parts& parts) {
-  std::vector<double> means(targets.columns());
-  for (const auto* rows : {&parts.train, &parts.validation}) {
-    for (const std::uint32_t row : *rows) {
-      for (size_t k = 0; k < means.size(); ++k) means[k] += targets[row][k];
-    }
+std::vector<double> mean_outputs(const Truth& truth) {
+  std::vector<double> sums =
+      truth.classifies() ? truth.class_counts() : std::vector<double>(truth.outputs());
+  sums.resize(truth.outputs());
+  for (size_t row = 0; !truth.classifies() && row < truth.rows(); ++row) {
+    for (size_t k = 0; k < sums.size(); ++k) sums[k] += truth.target(row, k);
   }
-  for (double& mean : means)
-    mean /= static_cast<double>(parts.train.size() + parts.validation.size());
-  return means;
+  for (double& sum : sums) sum /= static_cast<double>(truth.rows());
+  return sums;
+}
+
+std::vector<std::uint32_t> rows_in_turn(std::span<const Fold> folds) {
+  std::vector<std::uint32_t> rows;
+  for (const Fold& fold : folds) rows.insert(rows.end(), fold.rows.begin(), fold.rows.end());
+  return rows;
 }
 
 }  // namespace
 
-Score Trial::mean() const {
-  Score sum;
-  for (const Score& score : scores) sum += score;
-  return sum * (1 / static_cast<double>(scores.size()));
+Truth truth_of(const Table& table, std::span<const std::uint32_t> rows) {
+  Truth truth(table);
+  for (const std::uint32_t row : rows) truth.add(table.row(row));
+  return truth;
 }
 
-Scoreboard::Scoreboard(const Sweep& sweep)
-    : table_(sweep.job.sources.front().table),
-      seeds_(sweep.launch.seeds),
-      targets_(table_.rows, table_.outputs()) {
-  const Config& like = sweep.job.configs.front();
-  std::vector<std::uint32_t> all(table_.rows);
-  std::iota(all.begin(), all.end(), 0);
-  encode(table_, all, fit_encoding(table_, all, {Scale::none}).outputs, targets_.view());
-  weigh_losses(all, like.class_weights);
-  pool_rows();
-
-  const SplitPlan plan = SplitPlan::parse(like.split);
-  for (const auto& [config, split, number, seed] :
-       list_units({.job = {.configs = {like}}, .launch = {.splits = sweep.launch.splits}})) {
+std::vector<Fold> folds_of(const Table& table, const Config& config, std::int32_t splits) {
+  const SplitPlan plan = SplitPlan::parse(config.split);
+  const std::vector<std::uint32_t> groups = group_numbers(table);
+  std::vector<Fold> folds;
+  bool tests_several = false;
+  for (const Unit& unit :
+       list_units({.job = {.configs = {config}}, .launch = {.splits = splits}})) {
     Parts parts =
-        split_rows(table_, plan, {std::max(0, split), std::max(0, number), like.stratify});
+        split_rows(table, plan, {std::max(0, unit.split), std::max(0, unit.fold), config.stratify});
     if (parts.test.empty())
       throw InputError(
-          fmt::format("split = {} has no test rows to score the nets on; use cv5", like.split));
-    const Fold& fold = folds_.emplace_back(Fold{split, number, std::move(parts.test)});
-    trials_[{guessing, split, number, 0}] = guess(fold, mean_targets(targets_, parts));
+          fmt::format("split = {} has no test rows to score the nets on; use cv5", config.split));
+    parts.train.insert(parts.train.end(), parts.validation.begin(), parts.validation.end());
+    folds.push_back(
+        {unit.split, unit.fold, std::move(parts.test), mean_outputs(truth_of(table, parts.train))});
+    for (const std::uint32_t row : folds.back().rows)
+      tests_several = tests_several || groups[row] != groups[folds.front().rows.front()];
   }
-  std::set<size_t> scored;
-  each_score(guessing, folds_.size(),
-             [&](size_t row, const Score&) { scored.insert(block_of(row)); });
-  if (scored.size() < 2) {
-    throw InputError(
-        fmt::format("split = {} tests only one row or group, which shows nothing of the score's "
-                    "spread; use cv5",
-                    like.split));
-  }
+  if (tests_several) return folds;
+  throw InputError(fmt::format(
+      "split = {} tests only one row or group, which shows nothing of the score's spread; use cv5",
+      config.split));
 }
 
-void Scoreboard::weigh_losses(std::span<const std::uint32_t> rows, ClassWeights weights) {
-  loss_weights_.assign(targets_.columns(), 1);
-  is_weighted_ =
-      table_.task == Task::classify ? weights == ClassWeights::balanced : targets_.columns() > 1;
-  if (weights == ClassWeights::balanced) loss_weights_ = balanced_class_weights(table_, rows);
-  if (table_.task == Task::classify) return;
-  for (size_t k = 0; k < loss_weights_.size(); ++k) {
-    Moments target;
-    for (const std::uint32_t row : rows) target.add(targets_[row][k]);
-    const auto count = static_cast<double>(rows.size());
-    if (target.variance() > 0) loss_weights_[k] = count / (target.variance() * (count - 1));
-  }
+Scoreboard::Scoreboard(const Table& table, std::vector<Fold> folds, Metric metric,
+                       bool balances_classes)
+    : table_(table),
+      folds_(std::move(folds)),
+      rows_(rows_in_turn(folds_)),
+      truth_(truth_of(table, rows_)),
+      criterion_(truth_, metric, balances_classes),
+      first_cases_{0} {
+  for (const Fold& fold : folds_) first_cases_.push_back(first_cases_.back() + fold.rows.size());
+  pool_cases();
 }
 
-void Scoreboard::pool_rows() {
-  block_of_ = group_numbers(table_);
-  std::vector<std::uint32_t> places(std::ranges::max(block_of_) + size_t{1});
-  std::iota(places.begin(), places.end(), 0);
-  Random(Purpose::bootstrap, {}).shuffle(std::span(places));
-  blocks_ = std::min(most_blocks, places.size());
-  for (std::uint32_t& block : block_of_) block = places[block] % most_blocks;
-}
-
-Score Scoreboard::score(std::span<const double> output, size_t row) const {
-  double squares = 0;
-  double scaled_squares = 0;
-  for (size_t k = 0; k < output.size(); ++k) {
-    const double square = std::pow(output[k] - targets_[row][k], 2);
-    squares += square;
-    scaled_squares += loss_weights_[k] * square;
+void Scoreboard::pool_cases() {
+  const std::vector<std::uint32_t> groups = group_numbers(table_);
+  std::vector<bool> is_scored(std::ranges::max(groups) + size_t{1});
+  for (const std::uint32_t row : rows_) is_scored[groups[row]] = true;
+  std::vector<std::uint32_t> scored;
+  for (std::uint32_t group = 0; group < is_scored.size(); ++group) {
+    if (is_scored[group]) scored.push_back(group);
   }
-  if (!std::isfinite(squares)) return {NAN, NAN, NAN};
-  if (table_.task == Task::regress)
-    return Score{scaled_squares, squares, scaled_squares} *
-           (1 / static_cast<double>(output.size()));
-  const double mistake = 1 - targets_[row][place_of_largest(output)];
-  const double weight = loss_weights_[class_of(row)];
-  return {weight * squares, mistake, weight * mistake};
-}
-
-// The best constant outputs for a weighted loss are the weighted shares.
-Trial Scoreboard::guess(const Fold& fold, const std::vector<double>& means) const {
-  std::vector<double> best = means;
-  if (table_.task == Task::classify) {
-    const double total = std::inner_product(means.begin(), means.end(), loss_weights_.begin(), 0.0);
-    for (size_t k = 0; k < best.size(); ++k) best[k] *= loss_weights_[k] / total;
-  }
-  Trial trial;
-  for (const std::uint32_t row : fold.rows) {
-    trial.scores.push_back(score(means, row));
-    trial.scores.back().loss = score(best, row).loss;
-  }
-  return trial;
+  Random(Purpose::bootstrap, {}).shuffle(std::span(scored));
+  std::vector<std::uint32_t> block_of_group(is_scored.size());
+  for (std::uint32_t place = 0; place < scored.size(); ++place)
+    block_of_group[scored[place]] = place % most_blocks;
+  blocks_ = std::min(most_blocks, scored.size());
+  for (const std::uint32_t row : rows_) block_of_.push_back(block_of_group[groups[row]]);
 }
 
 void Scoreboard::add(const Result& result) {
   const Run& run = result.run;
-  const Fold& fold = *std::ranges::find_if(
+  const auto fold = std::ranges::find_if(
       folds_, [&](const Fold& each) { return each.split == run.split && each.fold == run.fold; });
   Trial trial{.best_epoch = run.best_epoch};
   // Early stopping gives a diverged run weights to score, but nobody should be sent down that road.
   if (run.stop != Stop::diverged) trial.outputs = result.test_outputs;
-  const size_t width = targets_.columns();
-  trial.outputs.resize(fold.rows.size() * width, NAN);
-  for (size_t i = 0; i < fold.rows.size(); ++i)
-    trial.scores.push_back(score(std::span(trial.outputs).subspan(i * width, width), fold.rows[i]));
-  trials_[run.unit()] = std::move(trial);
+  trial.outputs.resize(fold->rows.size() * truth_.outputs(), NAN);
+  trials_[{run.config, fold - folds_.begin()}][run.seed] = std::move(trial);
 }
 
-const Trial& Scoreboard::trial(std::int32_t config, const Fold& fold, std::int32_t seed) const {
-  return trials_.at({config, fold.split, fold.fold, config == guessing ? 0 : seed});
+const std::map<std::int32_t, Trial>& Scoreboard::trials_by_seed(std::int32_t config,
+                                                                size_t fold) const {
+  return trials_.at({config, fold});
 }
 
-Score Scoreboard::mean(std::int32_t config, size_t folds) const {
-  Score sum;
-  double count = 0;
-  each_score(config, folds, [&](size_t, const Score& score) {
-    sum += score;
-    ++count;
-  });
-  return sum * (1 / count);
+std::vector<double> Scoreboard::outputs(const Blend& blend, size_t folds) const {
+  std::vector<double> means(first_case(folds) * truth_.outputs());
+  for (size_t fold = 0; fold < folds; ++fold) {
+    double* to = &means[first_case(fold) * truth_.outputs()];
+    for (const std::int32_t config : blend) {
+      const auto& trials = trials_by_seed(config, fold);
+      const double share = 1 / static_cast<double>(blend.size() * trials.size());
+      for (const auto& [seed, trial] : trials) {
+        for (size_t i = 0; i < trial.outputs.size(); ++i) to[i] += share * trial.outputs[i];
+      }
+    }
+  }
+  return means;
 }
 
-Score Scoreboard::mean_on(std::int32_t config, const Fold& fold) const {
-  Score sum;
-  for (std::int32_t seed = 0; seed < seeds_; ++seed) sum += trial(config, fold, seed).mean();
-  return sum * (1.0 / seeds_);
+std::vector<Score> Scoreboard::scores(const Blend& blend, size_t folds) const {
+  return criterion_.scores(truth_, outputs(blend, folds));
 }
 
-std::vector<Score> Scoreboard::block_sums(std::int32_t config, size_t folds) const {
+std::vector<Score> Scoreboard::guessing_scores() const {
+  const auto scores_of = [&](auto guess) {
+    std::vector<double> outputs;
+    for (const Fold& fold : folds_) {
+      const std::vector<double> constant = guess(fold.training_means);
+      for (size_t i = 0; i < fold.rows.size(); ++i)
+        outputs.insert(outputs.end(), constant.begin(), constant.end());
+    }
+    return criterion_.scores(truth_, outputs);
+  };
+  // Where classes are balanced, the guess with the least loss is not the commonest class.
+  std::vector<Score> scores = scores_of(std::identity{});
+  const std::vector<Score> best =
+      scores_of([&](const std::vector<double>& means) { return criterion_.best_guess(means); });
+  for (size_t i = 0; i < scores.size(); ++i) scores[i].loss = best[i].loss;
+  return scores;
+}
+
+std::vector<Score> Scoreboard::block_sums(std::span<const Score> scores) const {
   std::vector<Score> sums(blocks_);
-  each_score(config, folds, [&](size_t row, const Score& score) { sums[block_of_[row]] += score; });
+  for (size_t i = 0; i < scores.size(); ++i) sums[block_of_[i]] += scores[i];
   return sums;
+}
+
+std::vector<Score> Scoreboard::fold_means(std::span<const Score> scores) const {
+  std::vector<Score> means;
+  for (size_t fold = 0; fold < folds_.size(); ++fold)
+    means.push_back(mean_of(scores.subspan(first_case(fold), folds_[fold].rows.size())));
+  return means;
 }
 
 }  // namespace mlpsweep

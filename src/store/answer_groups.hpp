@@ -5,7 +5,7 @@
 #include "mlpsweep/h5/file.hpp"
 #include "mlpsweep/select/answer.hpp"
 
-// /selection, /predictions and /model.
+// /selection, /targets, /importance, /predictions and /model.
 namespace mlpsweep {
 
 void write_answer(const h5::Group& root, const Answer& answer);

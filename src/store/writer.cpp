@@ -11,7 +11,6 @@ Writer::Writer(const h5::File& file, const Catalog& catalog, const Extent& exten
       runs_(file, "runs", extent.runs),
       traces_(file, "traces", extent.curve_points),
       summariser_(catalog.configs) {
-  file.set_attribute("format_version", format_version);
   h5::write_table(file, "datasets", catalog.datasets);
   h5::write_table(file, "configs", catalog.configs);
   h5::declare_absent_values<Config>(file.group("configs"));
@@ -36,6 +35,8 @@ void Writer::add(const Result& result) {
 
 void Writer::finish(const std::optional<Answer>& answer) {
   h5::write_table(file_, "summary", summariser_.finish());
+  // Only the model's layout is new in format 2.
+  file_.set_attribute("format_version", answer ? format_version : 1);
   if (answer) write_answer(file_, *answer);
 }
 

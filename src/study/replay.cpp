@@ -7,9 +7,8 @@
 #include "mlpsweep/store/reader.hpp"
 
 namespace mlpsweep {
-namespace {
 
-Source reload(const Dataset& dataset, const std::string& moved_data) {
+Source reload_source(const Dataset& dataset, const std::string& moved_data) {
   const std::string& path = moved_data.empty() ? dataset.path : moved_data;
   if (!dataset.is_random() && !std::filesystem::exists(path)) {
     throw InputError(fmt::format("{}: no such file; say where the data is now with --data", path));
@@ -23,8 +22,6 @@ Source reload(const Dataset& dataset, const std::string& moved_data) {
   return source;
 }
 
-}  // namespace
-
 Replay find_replay(const std::string& results, std::int64_t id, const std::string& moved_data) {
   for (Reader& file : open_results(results)) {
     for (size_t row = 0; row < file.size(); ++row) {
@@ -32,7 +29,7 @@ Replay find_replay(const std::string& results, std::int64_t id, const std::strin
       if (run.id != id) continue;
       Config config = file.catalog().configs[static_cast<size_t>(run.config)];
       Source source =
-          reload(file.catalog().datasets[static_cast<size_t>(config.dataset)], moved_data);
+          reload_source(file.catalog().datasets[static_cast<size_t>(config.dataset)], moved_data);
       if (identify(config, source.table.digest) != config.id) {
         throw InputError(fmt::format(
             "{}: this results file is damaged (a config does not match its id)", file.path()));

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 #include <random>
 #include <utility>
 
@@ -195,23 +194,6 @@ void Study::note_too_long(const Job& job, const Forecast& forecast) {
       outcome_.too_long.emplace_back(job.config_of(unit), forecast.seconds(unit));
     }
   }
-}
-
-bool Study::run_here(const std::function<void(const std::stop_token&)>& work) {
-  const std::stop_source interrupt;
-  std::future done = std::async(std::launch::async, work, interrupt.get_token());
-  while (done.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
-    if (caller_.should_stop() || seconds_left() <= 0) interrupt.request_stop();
-    if (store_) store_->save_if_due();
-  }
-  try {
-    done.get();
-  } catch (const Interrupted&) {
-    ++outcome_.planned;
-    outcome_.left = 1;
-    outcome_.ending = seconds_left() > 0 ? Ending::stop_request : Ending::time_limit;
-  }
-  return outcome_.left == 0;
 }
 
 std::optional<Answer> Study::stored_answer() const {

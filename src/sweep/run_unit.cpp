@@ -94,7 +94,7 @@ void score_test(Learner<T>& learner, const PreparedRows& prepared, Buffer<T>& se
   const auto keep_outputs = [&](const Pass<T>& pass, const Rows<T>& block) {
     for (size_t row = 0; keep.test_outputs && row < block.count(); ++row) {
       for (size_t k = 0; const Feature& target : prepared.encoding.outputs)
-        result.test_outputs.push_back(decoded(pass.outputs()[k++][row], target));
+        result.test_outputs.push_back(target.decode(pass.outputs()[k++][row]));
     }
   };
   const auto score = [&](const Rows<T>& rows, double share) {
@@ -167,19 +167,6 @@ Result run_unit(const Recipe& recipe, PreparedRows& prepared, const Keep& keep,
   return recipe.rows.precision == Precision::float32
              ? run_in_precision<float>(recipe, prepared, keep, interrupt)
              : run_in_precision<double>(recipe, prepared, keep, interrupt);
-}
-
-Model refit(Config config, const Source& source, std::int32_t epochs,
-            const std::stop_token& interrupt) {
-  config.split = "none";
-  config.epochs = epochs;
-  const Recipe recipe = recipe_of(config);
-  PreparedRows prepared = prepare(recipe.rows, source, {});
-  Member member = run_unit(recipe, prepared, {.nets = KeepNets::always}, interrupt).members.front();
-  Model model{prepared.table, member.encoding, member.net.activation, member.net.output,
-              member.net.layers};
-  model.schema.values.reset();
-  return model;
 }
 
 PreparedRows& Workbench::rows_for(std::uint64_t key, const RowRecipe& recipe, const Source& source,

@@ -8,11 +8,6 @@
 
 namespace mlpsweep {
 
-// An output in its target's own units, and within any clamp. A NaN stays a NaN.
-inline double decoded(double output, const Feature& target) {
-  return std::clamp(output * target.spread + target.centre, target.low, target.high);
-}
-
 // The share misclassified, or the root mean squared error in the targets' units, over blocks.
 class ErrorTally {
  public:
@@ -52,7 +47,7 @@ class ErrorTally {
       const Feature& feature = targets_[k];
       const double error =
           std::isfinite(feature.high)
-              ? decoded(outputs[k][row], feature) - (target[k] * feature.spread + feature.centre)
+              ? feature.decode(outputs[k][row]) - (target[k] * feature.spread + feature.centre)
               : (outputs[k][row] - target[k]) * feature.spread;
       sum += error * error;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -43,6 +44,10 @@ struct Feature {
   std::vector<Knot> knots;
 
   bool is_number() const { return level < 0 && !marks_gap; }
+
+  // A net's output in the target's own units.
+  double decode(double output) const { return std::clamp(output * spread + centre, low, high); }
+
   bool operator==(const Feature&) const = default;
 
   static void fields(auto&& field) {

@@ -1,47 +1,35 @@
 #pragma once
 
+#include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
-#include "mlpsweep/encode/encoding.hpp"
-#include "mlpsweep/net/pass.hpp"
-#include "mlpsweep/net/plain_net.hpp"
+#include "mlpsweep/data/schema.hpp"
+#include "mlpsweep/model/member.hpp"
+#include "mlpsweep/model/noise.hpp"
 
 namespace mlpsweep {
 
-// A trained net with all that it needs to take a raw table.
+// All that it takes to predict from a raw table. The outputs are the members' weighted mean.
 struct Model {
-  Table schema;  // The training table's columns and task, without its values.
-  Encoding encoding;
-  Activation activation = Activation::relu;
-  Activation output = Activation::linear;
-  std::vector<PlainLayer> layers;
+  Schema schema;
+  std::vector<Member> members;  // Their weights sum to 1.
+  Noise noise{};
+
+  // Each output's class label, or the name of its target.
+  std::vector<std::string> output_names() const;
+
+  // Whether the outputs are classes' probabilities. Only those of a softmax sum to 1.
+  bool gives_probabilities() const;
+
+  // Throw an InputError unless the model can take that option of `predict`.
+  void check_threshold(double threshold) const;
+  void check_interval(double coverage) const;
 };
 
-// Appends a pass's outputs, row by row, in the targets' own units.
-template <class T>
-void append_outputs(View<const T> outputs, const Encoding& encoding, std::vector<double>& result) {
-  for (size_t row = 0; row < outputs.columns; ++row) {
-    for (size_t k = 0; k < outputs.rows; ++k) {
-      result.push_back(outputs[k][row] * encoding.outputs[k].spread + encoding.outputs[k].centre);
-    }
-  }
-}
-
-class Predictor {
- public:
-  explicit Predictor(const Model& model);
-  Predictor(const Predictor&) = delete;
-  Predictor& operator=(const Predictor&) = delete;
-
-  // Rows x outputs, row-major, for a table whose values lie as the training table's did.
-  std::vector<double> predict(const Table& table);
-
- private:
-  const Encoding& encoding_;
-  Net<double> net_;
-  Pass<double> pass_;
-  Matrix<double> inputs_;
-  Matrix<double> no_targets_;
-};
+// The class with the largest output or, given a threshold, the second of two classes wherever its
+// output reaches that.
+size_t chosen_class(std::span<const double> outputs, std::optional<double> threshold = {});
 
 }  // namespace mlpsweep

@@ -6,32 +6,34 @@
 #include <vector>
 
 #include "mlpsweep/model/model.hpp"
+#include "mlpsweep/select/metrics.hpp"
 #include "mlpsweep/sweep/result.hpp"
 
 namespace mlpsweep {
 
 // The one row of /selection, and the keys of `tune --json`. An error is the share misclassified,
 // or the RMSE in the target's units.
-struct Selection {
+// The metrics are the stored model's, corrected for selection.
+struct Selection : Metrics {
   std::string data;
-  Task task = Task::classify;
-  std::int64_t rows = 0;
+  std::string metric = "auto";
+  std::int32_t members = 1;
+  std::int32_t member_configs = 1;
+  bool is_linear = false;
+  std::string leaks;
   std::int64_t config_id = 0;
   std::int32_t hidden = 0;
+  std::string widths;
   double rate = NAN;
   std::string trainer;
   std::string flags;
   std::int32_t refit_epochs = 0;
-  double error = NAN;
-  double error_low = NAN;
-  double error_high = NAN;
   double uncorrected_error = NAN;
-  double balanced_accuracy = NAN;
-  double r_squared = NAN;
   double seed_sd = NAN;
   double split_sd = NAN;
   std::int64_t smallest_config_id = 0;
   std::int32_t smallest_hidden = 0;
+  std::string smallest_widths;
   double smallest_rate = NAN;
   double smallest_error = NAN;
   std::string smallest_flags;
@@ -51,33 +53,33 @@ struct Selection {
   std::int32_t configs = 0;
   std::int64_t units = 0;
   std::int32_t rounds = 0;
+  std::int64_t search_id = 0;
 
   static void fields(auto&& field) {
     using S = Selection;
     field(Field{"data", "The table's path."}, &S::data);
-    field(Field{"task", "classify or regress."}, &S::task);
-    field(Field{"rows", "Rows that were scored."}, &S::rows);
-    field(Field{"config_id", "The recommended config's id in /configs."}, &S::config_id);
-    field(Field{"hidden", "The recommended width."}, &S::hidden);
-    field(Field{"rate", "The recommended effective rate."}, &S::rate);
-    field(Field{"trainer", "The trainer that they belong to."}, &S::trainer);
-    field(Field{"flags", "The recommended config, as flags for `mlpsweep run`."}, &S::flags);
-    field(Field{"refit_epochs", "Epochs of the stored net, which trained on every row."},
-          &S::refit_epochs);
-    field(Field{"error", "To expect on new data, corrected for selection."}, &S::error);
-    field(Field{"error_low", "The lower end of its 95% interval."}, &S::error_low);
-    field(Field{"error_high", "The upper end of its 95% interval."}, &S::error_high);
-    field(Field{"uncorrected_error", "The winner's own out-of-fold error."}, &S::uncorrected_error);
-    field(Field{"balanced_accuracy", "The mean of the classes' recalls, corrected for selection."},
-          &S::balanced_accuracy);
-    field(Field{"r_squared", "The share of variance explained, corrected for selection."},
-          &S::r_squared);
+    Metrics::fields(field);
+    field(Field{"metric", "What decided the winner."}, &S::metric);
+    field(Field{"members", "The model is the mean of this many nets."}, &S::members);
+    field(Field{"member_configs", "They are of this many configs."}, &S::member_configs);
+    field(Field{"is_linear", "Whether none of them has a hidden layer."}, &S::is_linear);
+    field(Field{"leaks", "A line for each input, or pair, that is the target in disguise."},
+          &S::leaks);
+    field(Field{"config_id", "The id in /configs of the best single net."}, &S::config_id);
+    field(Field{"hidden", "Its width; of several layers, the first's."}, &S::hidden);
+    field(Field{"widths", "The width of each of its hidden layers, as in 64-64."}, &S::widths);
+    field(Field{"rate", "Its effective rate."}, &S::rate);
+    field(Field{"trainer", "Its trainer."}, &S::trainer);
+    field(Field{"flags", "Its config, as flags for `mlpsweep run`."}, &S::flags);
+    field(Field{"refit_epochs", "The mean of the epochs that its nets kept."}, &S::refit_epochs);
+    field(Field{"uncorrected_error", "Its own out-of-fold error."}, &S::uncorrected_error);
     field(Field{"seed_sd", "The sd of the winner's error on one fold, over seeds."}, &S::seed_sd);
     field(Field{"split_sd", "The sd of that error over folds, less the seeds' part."},
           &S::split_sd);
     field(Field{"smallest_config_id", "The smallest net within one standard error of the winner."},
           &S::smallest_config_id);
     field(Field{"smallest_hidden", "Its width."}, &S::smallest_hidden);
+    field(Field{"smallest_widths", "The width of each layer."}, &S::smallest_widths);
     field(Field{"smallest_rate", "Its effective rate."}, &S::smallest_rate);
     field(Field{"smallest_error", "Its out-of-fold error."}, &S::smallest_error);
     field(Field{"smallest_flags", "Its flags."}, &S::smallest_flags);
@@ -105,12 +107,26 @@ struct Selection {
     field(Field{"configs", "Configs tried."}, &S::configs);
     field(Field{"units", "Nets trained."}, &S::units);
     field(Field{"rounds", "Of the search."}, &S::rounds);
+    field(Field{"search_id", "A digest of all that the answer rests on."}, &S::search_id);
   }
 };
 
-// What `tune` adds to a results file: /selection, /predictions and /model.
+// A row of /importance.
+struct Importance {
+  std::string column;
+  double value = 0;
+
+  static void fields(auto&& field) {
+    field(Field{"column", "An input of the table."}, &Importance::column);
+    field(Field{"value", "How much the out-of-fold loss rises when its cells are shuffled."},
+          &Importance::value);
+  }
+};
+
+// What `tune` adds to a results file: /selection, /targets, /importance, /predictions and /model.
 struct Answer {
   Selection selection;
+  std::vector<Importance> importance;  // Largest first.
   std::vector<Array> predictions;
   Model model;
 };

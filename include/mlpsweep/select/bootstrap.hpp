@@ -3,32 +3,38 @@
 #include <span>
 #include <vector>
 
+#include "mlpsweep/base/matrix.hpp"
+#include "mlpsweep/select/criterion.hpp"
 #include "mlpsweep/select/interval.hpp"
-#include "mlpsweep/select/scoreboard.hpp"
 
 namespace mlpsweep {
 
-// What picking the best of some configs is worth on rows that took no part in the picking
-// (Tsamardinos, Greasidou and Borboudakis 2018). Each resample of the blocks picks a config, and
-// the blocks that it missed score that config. Resamples are the same for every set of configs.
+// What picking the best of some candidates is worth on rows that took no part in the picking
+// (Tsamardinos, Greasidou and Borboudakis 2018). Each resample of the blocks picks the candidate
+// with the least loss, and the blocks that it missed score that pick. The resamples depend only on
+// the number of blocks, so two sets of candidates can be compared resample by resample.
 class CorrectedScore {
  public:
-  // The configs have finite scores on every fold.
-  CorrectedScore(const Scoreboard& board, std::span<const std::int32_t> configs);
+  // `sums` holds each candidate's finite scores, summed by block. `sizes` counts each block's rows.
+  CorrectedScore(std::span<const std::vector<Score>> sums, std::span<const double> sizes);
+
+  // How often, of the times that the block scored a pick, the pick was this candidate.
+  double share(size_t block, size_t candidate) const { return shares_[block][candidate]; }
 
   const Score& mean() const { return mean_; }
-  double balanced_accuracy() const { return balanced_accuracy_; }
+  std::span<const BlockError> blocks() const { return blocks_; }
   Interval error_interval() const;  // The middle 95% of the resamples.
-  std::span<const BlockError> blocks() const { return blocks_; }  // Those that were scored.
 
   // Whether this is the lower in at least 95% of the resamples.
   bool beats(const CorrectedScore& other, double Score::*measure) const;
 
  private:
+  void resample(std::span<const std::vector<Score>> sums, std::span<const double> sizes);
+
   std::vector<Score> resamples_;
+  Matrix<double> shares_;
   std::vector<BlockError> blocks_;
   Score mean_;
-  double balanced_accuracy_ = NAN;
 };
 
 }  // namespace mlpsweep

@@ -1,19 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
+
+#include "mlpsweep/model/noise.hpp"
 
 // 95% intervals that need no resampling.
 namespace mlpsweep {
-
-struct Interval {
-  double low = 0;
-  double high = 0;
-
-  Interval joined(const Interval& other) const {
-    return {std::min(low, other.low), std::max(high, other.high)};
-  }
-};
 
 // Wilson's, for a share of `count` trials.
 Interval wilson_interval(double share, double count);
@@ -30,5 +22,9 @@ Interval share_interval(std::span<const BlockError> blocks);
 // The same for squared errors, in the logarithm. Where a few blocks hold most of the error, the
 // spread is itself uncertain, and Satterthwaite's degrees of freedom say by how much.
 Interval square_interval(std::span<const BlockError> blocks);
+
+// The one of those that suits the task. For classes it also holds Wilson's for `rows` trials, since
+// with few mistakes their spread cannot show how many more there might have been.
+Interval mean_error_interval(std::span<const BlockError> blocks, bool classifies, double rows);
 
 }  // namespace mlpsweep

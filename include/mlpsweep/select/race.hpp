@@ -1,7 +1,7 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "mlpsweep/select/scoreboard.hpp"
@@ -14,21 +14,19 @@ using Entrants = std::vector<std::int32_t>;  // Places among a job's configs.
 // Those whose scores on the first `folds` folds are finite, by their loss there, least first.
 Entrants ranked(const Scoreboard& board, const Entrants& entrants, size_t folds);
 
-// Those that deserve the other folds, judged on the first `folds`: the few best, and the best of
-// each lesser width, unless the leader has clearly beaten them.
+// Those that deserve the other folds, judged on the first `folds`: the best `leaders`, and any that
+// is smaller than all that are better, unless the very best has clearly beaten them.
 Entrants promising(const Scoreboard& board, std::span<const Config> configs,
-                   const Entrants& entrants, size_t folds);
+                   const Entrants& entrants, size_t folds, size_t leaders);
 
-// The narrowest finalist whose loss is within one standard error of the winner's, who comes first.
+// The smallest finalist whose loss is within one standard error of the winner's, who comes first.
 std::int32_t smallest_as_good(const Scoreboard& board, std::span<const Config> configs,
                               const Entrants& finalists);
 
-struct Edges {
-  std::vector<Config> beyond;  // The winner, one step past each edge that it lies on.
-  std::string at_bound;        // The settings where that step is not allowed.
-};
+// What a model may be: any one of the finalists, or the mean of any of the first `pool`.
+std::vector<Blend> blends_of(const Entrants& finalists, size_t pool);
 
-// Width, rate and decay have edges, where the entrants have more than one value of them.
-Edges find_edges(std::span<const Config> configs, const Entrants& entrants, const Config& winner);
+// The blend with the least loss over all folds; of equals, the first.
+Blend best_blend(const Scoreboard& board, std::span<const Blend> blends);
 
 }  // namespace mlpsweep

@@ -5,104 +5,76 @@
 #include <span>
 #include <vector>
 
-#include "mlpsweep/sweep/grid.hpp"
+#include "mlpsweep/select/criterion.hpp"
 #include "mlpsweep/sweep/result.hpp"
 
 namespace mlpsweep {
 
-// Configs compete on the loss, which is smooth: the Brier score, or the squared error over the
-// target's variance. People are told the error: 1 for a wrong class, or the squared error.
-// Verdicts rest on the error weighted as the loss is, by class or by target.
-struct Score {
-  double loss = 0;
-  double error = 0;
-  double weighted_error = 0;
-
-  Score& operator+=(const Score& other) {
-    loss += other.loss;
-    error += other.error;
-    weighted_error += other.weighted_error;
-    return *this;
-  }
-  Score operator*(double factor) const {
-    return {loss * factor, error * factor, weighted_error * factor};
-  }
-};
+// Configs, as places among a job's. As a model, they are the mean of their outputs.
+using Blend = std::vector<std::int32_t>;
 
 // The test part of one split and fold.
 struct Fold {
   std::int32_t split = -1;
   std::int32_t fold = -1;
   std::vector<std::uint32_t> rows;
+  std::vector<double> training_means;  // Of each output.
 };
 
-// One unit's outputs for its fold's rows. Its scores are NaN if it diverged or failed.
+// The folds that a config's units are scored on. Throws an InputError if they cannot give a score.
+std::vector<Fold> folds_of(const Table& table, const Config& config, std::int32_t splits);
+
+// One unit's outputs for its fold's rows. They are NaN if it diverged or failed.
 struct Trial {
   std::vector<double> outputs;
-  std::vector<Score> scores;
   std::int32_t best_epoch = 0;
-
-  Score mean() const;
 };
 
-// Every config's out-of-fold scores, row by row. All configs see the same folds. Whatever order
-// results arrive in, every sum is taken in one order.
+// Every config's out-of-fold outputs. All configs see the same folds, whose rows, end to end, are
+// the board's cases. Whatever order results arrive in, every sum is taken in one order.
 class Scoreboard {
  public:
-  // Stands for always guessing the commonest class, or the mean.
-  static constexpr std::int32_t guessing = -1;
-
-  // The folds are those of the sweep's first config. Throws an InputError if they have no rows.
-  explicit Scoreboard(const Sweep& sweep);
+  Scoreboard(const Table& table, std::vector<Fold> folds, Metric metric, bool balances_classes);
 
   const Table& table() const { return table_; }
   std::span<const Fold> folds() const { return folds_; }
-  std::int32_t seeds() const { return seeds_; }
-  std::span<const double> targets(size_t row) const { return targets_.view().row(row); }
-  size_t class_of(size_t row) const { return place_of_largest(targets(row)); }
-  bool is_weighted() const { return is_weighted_; }
+  const Truth& truth() const { return truth_; }
+  const Criterion& criterion() const { return criterion_; }
 
-  // Rows are resampled in blocks, each of whole groups. A large table's rows are pooled at random.
+  size_t first_case(size_t fold) const { return first_cases_[fold]; }
+  std::span<const std::uint32_t> rows() const { return rows_; }  // The table's, for each case.
+
+  // Cases are resampled in blocks, each of whole groups. A large table's are pooled at random.
   size_t blocks() const { return blocks_; }
-  size_t block_of(size_t row) const { return block_of_[row]; }
+  size_t block_of(size_t case_number) const { return block_of_[case_number]; }
 
   void add(const Result& result);
-  const Trial& trial(std::int32_t config, const Fold& fold, std::int32_t seed) const;
+  const std::map<std::int32_t, Trial>& trials_by_seed(std::int32_t config, size_t fold) const;
 
-  // Calls visit(row, score) for each test row of the first `folds` folds, and each seed.
-  void each_score(std::int32_t config, size_t folds, auto&& visit) const {
-    for (const Fold& fold : std::span(folds_).first(folds)) {
-      for (std::int32_t seed = 0; seed < seeds_; ++seed) {
-        const std::vector<Score>& scores = trial(config, fold, seed).scores;
-        for (size_t i = 0; i < scores.size(); ++i) visit(fold.rows[i], scores[i]);
-      }
-    }
-  }
+  // For the cases of the first `folds` folds. A config's outputs are the mean over its seeds.
+  std::vector<double> outputs(const Blend& blend, size_t folds) const;
+  std::vector<Score> scores(const Blend& blend, size_t folds) const;
 
-  Score mean(std::int32_t config, size_t folds) const;
-  Score mean_on(std::int32_t config, const Fold& fold) const;
-  std::vector<Score> block_sums(std::int32_t config, size_t folds) const;
+  // Of always guessing the commonest class, or the mean.
+  std::vector<Score> guessing_scores() const;
 
-  // A mean error as people read it: the share misclassified, or the RMSE.
-  double readable(double error) const {
-    return table_.task == Task::classify ? error : std::sqrt(error);
-  }
+  std::vector<Score> block_sums(std::span<const Score> scores) const;
+  std::vector<Score> fold_means(std::span<const Score> scores) const;
 
  private:
-  void pool_rows();
-  void weigh_losses(std::span<const std::uint32_t> rows, ClassWeights weights);
-  Score score(std::span<const double> output, size_t row) const;
-  Trial guess(const Fold& fold, const std::vector<double>& means) const;
+  void pool_cases();
 
   const Table& table_;
-  std::int32_t seeds_;
-  Matrix<double> targets_;
-  std::vector<double> loss_weights_;  // For each class, or each target.
-  bool is_weighted_ = false;
   std::vector<Fold> folds_;
+  std::vector<std::uint32_t> rows_;
+  Truth truth_;
+  Criterion criterion_;
+  std::vector<size_t> first_cases_;  // And then the number of cases.
   size_t blocks_ = 0;
   std::vector<std::uint32_t> block_of_;
-  std::map<Unit, Trial> trials_;
+  std::map<std::pair<std::int32_t, size_t>, std::map<std::int32_t, Trial>> trials_;
 };
+
+Truth truth_of(const Table& table, std::span<const std::uint32_t> rows);
 
 }  // namespace mlpsweep

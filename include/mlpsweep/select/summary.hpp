@@ -127,8 +127,6 @@ class RunningMean {
   double squares_ = 0;
 };
 
-using Moments = RunningMean;
-
 // Takes runs in the order of their configs, and ranks the configs at the end.
 class Summariser {
  public:

@@ -16,7 +16,7 @@ namespace h5 {
 class File;
 }
 
-inline constexpr std::int32_t format_version = 1;
+inline constexpr std::int32_t format_version = 2;
 
 // What the checksum at a file's end says of it.
 enum class Seal { absent, intact, broken };

@@ -15,7 +15,9 @@ struct Replay {
   Run stored;
 };
 
-// `moved_data` is where its table is now, if that is not where the file says. Throws InputError.
+// `moved_data` is where the table is now, if that is not where the file says. These throw
+// InputError.
+Source reload_source(const Dataset& dataset, const std::string& moved_data);
 Replay find_replay(const std::string& results, std::int64_t id, const std::string& moved_data);
 
 }  // namespace mlpsweep

@@ -70,9 +70,6 @@ class Study final : public Runner {
   // With KeepNets::always it trains stored units too, and leaves what is stored of them as it is.
   bool run(const Job& job, std::vector<Unit> units, const Observe& observe = {}) override;
 
-  // Work for rank 0 alone that stops as a round does, by throwing Interrupted. False if it did.
-  bool run_here(const std::function<void(const std::stop_token&)>& work);
-
   // The answer that the file had at the start.
   std::optional<Answer> stored_answer() const;
 

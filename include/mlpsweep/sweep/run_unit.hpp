@@ -4,7 +4,6 @@
 #include <optional>
 #include <stop_token>
 
-#include "mlpsweep/model/model.hpp"
 #include "mlpsweep/sweep/problem.hpp"
 #include "mlpsweep/sweep/result.hpp"
 
@@ -14,10 +13,6 @@ namespace mlpsweep {
 // rows change only in what they cache.
 Result run_unit(const Recipe& recipe, PreparedRows& prepared, const Keep& keep,
                 const std::stop_token& interrupt);
-
-// Trains the config's net on every row.
-Model refit(Config config, const Source& source, std::int32_t epochs,
-            const std::stop_token& interrupt);
 
 // A worker's state: the rows that it prepared last.
 class Workbench {
