@@ -11,7 +11,7 @@ import pandas as pd
 
 from .seal import is_damaged
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ABSENT = "absent_"
 
 PathLike = str | os.PathLike[str]
