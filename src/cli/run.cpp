@@ -12,7 +12,9 @@ Exit run(Arguments& arguments, Caller& caller) {
   Sweep sweep = requested_sweep(arguments, caller);
   std::vector<Unit> units = list_units(sweep);
   const std::string output = arguments.option(output_option.name);
-  Study study(caller, sweep, output);
+  std::vector<std::string> derived_from;
+  if (arguments.has(from_option.name)) derived_from.push_back(arguments.option(from_option.name));
+  Study study(caller, sweep, output, derived_from);
   caller.say(fmt::format("{}\n{} of {}", describe_data(sweep.job),
                          counted(std::ssize(units), "unit"),
                          counted(std::ssize(sweep.job.configs), "config")));

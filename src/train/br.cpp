@@ -13,7 +13,11 @@ namespace {
 
 constexpr double br_first_damping = 0.005;
 // The paper starts from 0, which leaves beta no value in a net with more weights than residuals.
-constexpr double first_alpha = 0.01;
+constexpr double first_alpha = 0.001;
+// The evidence holds near a minimum. Before the net has fitted anything it calls all the data
+// noise, and would shrink the net to a straight line for good. So alpha / beta may only rise this
+// fast.
+constexpr double most_shrinkage_growth = 1.2;
 
 template <class T>
 class BayesianRegularisation final : public Trainer<T> {
@@ -64,7 +68,7 @@ class BayesianRegularisation final : public Trainer<T> {
     const double alpha = gamma / (2 * dot<T>(weights_, weights_.data()));
     const double beta = (residuals_ - gamma) / (2 * squared_errors(value_));
     if (!(alpha > 0 && beta > 0 && std::isfinite(alpha + beta))) return;
-    alpha_ = alpha;
+    alpha_ = std::min(alpha, most_shrinkage_growth * alpha_ / beta_ * beta);
     beta_ = beta;
     gamma_ = gamma;
   }

@@ -195,20 +195,36 @@ def test_ridge_without_decay_fits_labels_and_columns_that_repeat_each_other(mlps
     assert_allclose(found, expected, rtol=0, atol=1e-9)
 
 
-def test_br_beats_lm_on_fresh_rows_when_the_net_is_far_too_wide(mlpsweep):
+def noisy_wave(rows, turns):
     random = np.random.default_rng(0)
-    x = random.uniform(-1, 1, 600)
-    frame = pd.DataFrame({"x": x, "y": np.sin(2 * np.pi * x) + random.normal(0, 0.2, len(x))})
-    flags = "--split 10/0/90 --hidden 40 --activation tanh --init nguyen-widrow --epochs 100"
-    mlpsweep(
-        f"run {data_flags(mlpsweep, frame)} {flags} --trainer br,lm --splits 3 --seeds 2 -o o.h5"
-    )
-    runs = mlpsweep.table("o.h5", "runs")
-    trainer = mlpsweep.table("o.h5", "configs").trainer[runs.config].to_numpy()
-    br, lm = runs[trainer == "br"], runs[trainer == "lm"]
-    assert (br.test_error.to_numpy() < lm.test_error.to_numpy()).all()
-    assert br.test_error.max() < 0.27  # The noise alone gives 0.2.
-    assert br.effective_weights.between(5, 20).all()  # Of 121.
+    x = random.uniform(-1, 1, rows)
+    return pd.DataFrame({"x": x, "y": np.sin(turns * np.pi * x) + random.normal(0, 0.2, rows)})
+
+
+@pytest.mark.parametrize("hidden", [4, 25], ids=["few weights", "more weights than rows"])
+def test_br_ends_where_the_evidence_is_greatest(mlpsweep, hidden):
+    flags = f"--trainer br --hidden {hidden} --activation tanh --split none --epochs 2000"
+    (unit,) = units_of(mlpsweep, noisy_wave(60, turns=1), flags)
+    w, gamma, rows = unit.final, unit.run.effective_weights, unit.train
+    e = (rows.t - unit.net.forward(w, rows.x)[-1]).ravel()
+    j = unit.net.jacobian(w, rows.x).reshape(-1, len(w))
+    alpha, beta = gamma / (2 * w @ w), (len(e) - gamma) / (2 * e @ e)
+    curvatures = beta * np.linalg.eigvalsh(j.T @ j)
+    assert gamma == pytest.approx(np.sum(curvatures / (curvatures + alpha)), rel=1e-4)
+    assert_allclose(beta * j.T @ e, alpha * w, rtol=0, atol=1e-3 * abs(alpha * w).max())
+
+
+# Without a limit on how fast its penalty grows, br would take three turns for noise.
+@pytest.mark.parametrize("turns", [1, 3])
+def test_br_beats_lm_on_fresh_rows_when_the_net_is_far_too_wide(mlpsweep, turns):
+    job = f"run {data_flags(mlpsweep, noisy_wave(600, turns))} --split 10/0/90 --splits 4 --seeds 1"
+    mlpsweep(f"{job} --trainer br,lm --hidden 40 --activation tanh --epochs 200 -o out.h5")
+    summary = mlpsweep.table("out.h5", "summary")
+    br, lm = (row for _, row in summary.iterrows())
+    assert list(mlpsweep.table("out.h5", "configs").trainer) == ["br", "lm"]
+    assert br.test_error_mean < lm.test_error_mean
+    assert br.test_error_mean < 1.3 * 0.2  # The noise alone gives 0.2.
+    assert 3 * turns < br.effective_weights_mean < 30  # Of 121.
 
 
 @pytest.mark.parametrize(

@@ -269,7 +269,7 @@ def scg(net, w, rows, config):
             return
         pp = p @ p
         if success:
-            sigma = 5e-5 / np.sqrt(pp)
+            sigma = (5e-3 if config.precision == "float32" else 5e-5) / np.sqrt(pp)
             delta = p @ (objective(net, w + sigma * p, rows, config.decay)[1] + r) / sigma
         delta += (lam - lam_bar) * pp
         if delta <= 0:
@@ -304,7 +304,7 @@ def rprop(net, w, rows, config):
 
 
 def br(net, w, rows, _):
-    alpha, beta, mu, root, eye = 0.01, 1, 0.005, np.sqrt(rows.weight), np.eye(len(w))
+    alpha, beta, mu, root, eye = 0.001, 1, 0.005, np.sqrt(rows.weight), np.eye(len(w))
 
     def errors(w):
         return (root * (rows.t - net.forward(w, rows.x)[-1])).ravel()
@@ -323,7 +323,8 @@ def br(net, w, rows, _):
         w, mu = w + d, mu / 10
         j = jacobian(w)
         gamma = len(w) - alpha * np.trace(np.linalg.inv(beta * j.T @ j + alpha * eye))
-        alpha, beta = gamma / (2 * e_w), (len(e) - gamma) / (2 * e_d)
+        most_ratio, beta = 1.2 * alpha / beta, (len(e) - gamma) / (2 * e_d)
+        alpha = min(gamma / (2 * e_w), most_ratio * beta)
         deltas = net.gradient(w, rows)[1]
         yield Epoch(w, net.loss(w, rows), deltas, net.net_changes(d, w, rows.x), gamma)
 
