@@ -30,11 +30,17 @@ class ArffRows : public TextRows {
       }
     }
     if (names.empty()) refuse(file_->path(), line_, "no @attribute comes before @data");
-    set_names(std::move(names));
+    heading_.names = std::move(names);
+    heading_.make_names_distinct();
   }
 
   std::span<const std::string_view> next() override {
     if (!take_tokens()) return {};
+    // A weight in braces may end the row.
+    if (tokens_.size() > 3 && tokens_.end()[-3] == "{" && tokens_.back() == "}") {
+      weights_ += parse_number(tokens_.end()[-2]) != 1 ? 1 : 0;
+      tokens_.resize(tokens_.size() - 3);
+    }
     if (is_sparse_) spread_out();
     if (tokens_.size() != attributes_.size()) {
       refuse(file_->path(), line_,
@@ -43,7 +49,7 @@ class ArffRows : public TextRows {
     }
     for (size_t i = 0; i < tokens_.size(); ++i) {
       const auto& labels = attributes_[i].labels;
-      if (tokens_[i] == "?") {
+      if (tokens_[i] == "?" && !(is_quoted(tokens_[i]) && labels.contains("?"))) {
         tokens_[i] = {};
       } else if (!labels.empty() && !labels.contains(tokens_[i])) {
         refuse(file_->path(), line_, "{} is not among the values that @attribute {} lists",
@@ -53,11 +59,30 @@ class ArffRows : public TextRows {
     return tokens_;
   }
 
+  std::vector<std::string> passed_over() const override {
+    if (weights_ == 0) return {};
+    return {"the weights of " + counted(weights_, "row")};
+  }
+
  private:
   struct Attribute {
     std::set<std::string, std::less<>> labels;
     std::string omitted = "0";  // What a sparse row means by leaving it out.
   };
+
+  bool is_quoted(std::string_view token) const {
+    return std::ranges::any_of(
+        unescaped_, [&](const std::string& text) { return text.data() == token.data(); });
+  }
+
+  // A comment may touch the last word of a line. Elsewhere % is part of a name or a label, as in
+  // 5%.
+  bool may_end_in_comment(std::string_view token) const {
+    if (heading_.names.empty())
+      return token.starts_with('@') || (tokens_.size() == 2 && !token.starts_with('{'));
+    return !is_sparse_ && tokens_.size() + 1 == attributes_.size() &&
+           !attributes_.back().labels.contains(token);
+  }
 
   void declare() {
     const std::string type = lower(tokens_[2]);
@@ -69,7 +94,7 @@ class ArffRows : public TextRows {
     } else if (type == "numeric" || type == "real" || type == "integer") {
       heading_.declared.push_back(Declared::numbers);
     } else if (type == "string" || type == "date") {
-      heading_.declared.push_back(Declared::nothing);
+      heading_.declared.push_back(Declared::some_words);
     } else {
       refuse(file_->path(), line_,
              "the type of attribute {} must be numeric, string, date or a list in braces",
@@ -122,8 +147,10 @@ class ArffRows : public TextRows {
       };
       const auto length = static_cast<size_t>(std::ranges::find_if(line, ends) - line.begin());
       const std::string_view token = line.substr(0, std::max<size_t>(1, length));
-      line.remove_prefix(token.size());
-      return token;
+      const size_t comment = token.find('%');
+      const bool has_comment = comment != std::string_view::npos && may_end_in_comment(token);
+      line.remove_prefix(has_comment ? line.size() : token.size());
+      return has_comment ? token.substr(0, comment) : token;
     }
     std::string& token = unescaped_.emplace_front();
     size_t at = 1;
@@ -140,6 +167,7 @@ class ArffRows : public TextRows {
   std::vector<std::string_view> tokens_;
   std::forward_list<std::string> unescaped_;
   bool is_sparse_ = false;
+  long long weights_ = 0;
 };
 
 }  // namespace

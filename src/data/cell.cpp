@@ -1,5 +1,6 @@
 #include "cell.hpp"
 
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -17,26 +18,6 @@ namespace mlpsweep::data {
 namespace {
 
 using std::size_t;
-
-bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
-
-bool take_prefix(std::string_view& text, Words prefixes) {
-  for (const std::string_view prefix : prefixes) {
-    if (!text.starts_with(prefix)) continue;
-    text.remove_prefix(prefix.size());
-    return true;
-  }
-  return false;
-}
-
-std::string_view take_while(std::string_view& text, bool (*wanted)(char)) {
-  size_t length = 0;
-  while (length < text.size() && wanted(text[length])) ++length;
-  const std::string_view taken = text.substr(0, length);
-  text.remove_prefix(length);
-  return taken;
-}
 
 // Up to 15 digits and a power of ten are both exact, so one division rounds correctly (Clinger).
 double parse_short(std::string_view text, char decimal) {
@@ -114,27 +95,6 @@ std::string unicode_folded(std::string_view text) {
   return size < 0 ? std::string(text) : std::string(mapped, mapped + size);
 }
 
-// Each run of digits becomes its length and each month's name M: "31 Jan 2024" is "2 M 4".
-std::string shape_of(std::string_view text) {
-  std::string shape;
-  while (!text.empty()) {
-    if (const std::string_view digits = take_while(text, is_digit); !digits.empty()) {
-      shape += static_cast<char>('0' + std::min<size_t>(9, digits.size()));
-    } else if (const std::string word = lower(take_while(text, is_letter)); !word.empty()) {
-      const Words months{"january", "february", "march",     "april",   "may",      "june",
-                         "july",    "august",   "september", "october", "november", "december"};
-      const bool is_month = word.size() >= 3 && std::ranges::any_of(months, [&](auto month) {
-                              return month.starts_with(word);
-                            });
-      shape += is_month ? 'M' : 'w';
-    } else {
-      shape += text.front();
-      text.remove_prefix(1);
-    }
-  }
-  return shape;
-}
-
 }  // namespace
 
 double parse_number(std::string_view text, NumberStyle style) {
@@ -143,6 +103,8 @@ double parse_number(std::string_view text, NumberStyle style) {
   if (std::isnan(value) && style.decimal == '.') value = parse_plain(text);
   return std::isnan(value) ? parse_styled(text, style) : value;
 }
+
+std::string number_label(double number) { return fmt::format("{}", number); }
 
 std::string_view symbol_of(std::string_view number) {
   if (number.empty() ||
@@ -203,27 +165,6 @@ bool is_gap_among_numbers(std::string_view text) {
   return text.size() <= 4 &&
          is_among(lower(text), {"", "?", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "#n/a",
                                 "<na>", "\\n", ".", "..", "-", "--", "\u2013", "\u2014"});
-}
-
-bool is_clock_time(std::string_view text) {
-  return text.size() <= 11 && text.find(':') <= 2 && is_date_or_time(text);
-}
-
-bool is_date_or_time(std::string_view text) {
-  if (text.size() > 48) return false;
-  std::string shape = shape_of(text);
-  std::ranges::replace(shape, '1', '2');
-  if (shape.starts_with("2:2") || shape.find(" 2:2") != std::string::npos) {
-    return std::ranges::count(shape, 'w') <= 3;
-  }
-  std::erase(shape, ',');
-  std::ranges::replace_if(
-      shape, [](char c) { return c == '/' || c == '.' || c == ' '; }, '-');
-  std::string_view rest = shape;
-  take_prefix(rest, {"w-"});  // A weekday.
-  return is_among(rest, {"4-2-2", "2-2-4", "2-2-2", "2-M-4", "2-M-2", "M-2-4", "4-M-2", "2M4",
-                         "2w-M-4", "M-2w-4", "M-4", "4-2"}) ||
-         take_prefix(rest, {"4-2-2w2:2", "8w6"});
 }
 
 std::string_view unit_of(std::string_view text) {

@@ -13,11 +13,36 @@ namespace mlpsweep::data {
 inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+inline bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
+inline bool is_small_letter(char c) { return c >= 'a' && c <= 'z'; }
+inline bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
+inline bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
+inline bool is_padded(std::string_view number) {  // As 007 is, and 0.7 is not.
+  return number.size() > 1 && number[0] == '0' && is_digit(number[1]);
+}
 inline bool is_whole(double value) { return value == std::floor(value); }
 
 using Words = std::initializer_list<std::string_view>;
 inline bool is_among(std::string_view text, Words words) {
   return std::ranges::find(words, text) != words.end();
+}
+
+inline bool take_prefix(std::string_view& text, Words prefixes) {
+  for (const std::string_view prefix : prefixes) {
+    if (!text.starts_with(prefix)) continue;
+    text.remove_prefix(prefix.size());
+    return true;
+  }
+  return false;
+}
+
+inline std::string_view take_while(std::string_view& text, bool (*wanted)(char)) {
+  std::size_t length = 0;
+  while (length < text.size() && wanted(text[length])) ++length;
+  const std::string_view taken = text.substr(0, length);
+  text.remove_prefix(length);
+  return taken;
 }
 
 struct NumberStyle {
@@ -27,6 +52,8 @@ struct NumberStyle {
 
 // Correctly rounded; NaN unless all of `text` is a number within the limit. $5 is 5, 5% is 0.05.
 double parse_number(std::string_view text, NumberStyle style = {});
+
+std::string number_label(double number);  // The shortest spelling that reads back the same.
 
 // The sign of a currency or of percent that a number is written with, if any.
 std::string_view symbol_of(std::string_view number);
@@ -55,9 +82,6 @@ class MissingCells {
 
 // Words such as "None" and "-", which are labels among words but gaps among numbers.
 bool is_gap_among_numbers(std::string_view text);
-
-bool is_date_or_time(std::string_view text);
-bool is_clock_time(std::string_view text);  // With no date. A ratio such as 1:10 looks the same.
 
 // The "cm" of "1.2 cm"; empty if `text` is no number with a unit.
 std::string_view unit_of(std::string_view text);

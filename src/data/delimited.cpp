@@ -38,6 +38,7 @@ class DelimitedRows : public TextRows {
     const size_t first_row = pass_heading(records, parse_header(options.header), expected);
     style_ = guess_number_style(std::span(records).subspan(first_row), separator_, options.decimal,
                                 expected.marks, file_->path(), file_->line());
+    if (!expected.is_schema) note_words(std::span(records).subspan(first_row));
   }
 
   std::span<const std::string_view> next() override {
@@ -61,7 +62,25 @@ class DelimitedRows : public TextRows {
     return style_.is_grouped ? std::string{separator_, style_.decimal} : "";
   }
 
+  std::vector<std::string> passed_over() const override {
+    if (passed_lines_ == 0) return {};
+    return {counted(static_cast<long long>(passed_lines_), "line") + " of titles or notes"};
+  }
+
  private:
+  void note_words(std::span<const Record> records) {
+    heading_.declared.resize(heading_.names.size());
+    for (const Record& record : records) {
+      for (size_t i = 0; i < std::min(record.cells.size(), heading_.declared.size()); ++i) {
+        const std::string_view cell = record.cells[i];
+        if (heading_.declared[i] == Declared::nothing &&
+            (is_padded(cell) ||
+             (std::isnan(parse_number(cell, style_)) && !is_gap_among_numbers(cell))))
+          heading_.declared[i] = Declared::some_words;
+      }
+    }
+  }
+
   void choose_separator(std::string_view option, const Expected& expected) {
     const std::string_view text = file_->window();
     const std::string_view first = text.substr(0, text.find_first_of("\r\n"));
@@ -100,7 +119,8 @@ class DelimitedRows : public TextRows {
     }
     file_->advance(records[start.record].bytes, records[start.record].lines);
     if (!std::ranges::all_of(start.names, is_number_in_any_style)) header_ = start.names;
-    set_names(std::move(start.names));
+    heading_.names = std::move(start.names);
+    heading_.make_names_distinct();
     return start.record + 1;
   }
 
@@ -151,6 +171,7 @@ class DelimitedRows : public TextRows {
   std::vector<std::string> header_;
   Record record_;
   size_t footer_line_ = 0;
+  size_t passed_lines_ = 0;
 };
 
 }  // namespace

@@ -1,81 +1,201 @@
+// From what rows depend on, to each row's group and time.
 #include "mlpsweep/data/groups.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
+#include <unordered_map>
 
+#include "dates.hpp"
+#include "infer.hpp"
+#include "limits.hpp"
+#include "message.hpp"
 #include "mlpsweep/base/digest.hpp"
+#include "mlpsweep/base/text.hpp"
 
-namespace mlpsweep {
+namespace mlpsweep::data {
 namespace {
 
-constexpr double least_copied_share = 0.02;
-constexpr size_t least_distinct_rows = 20;
-constexpr double most_chance_pairs = 0.01;
-constexpr double heavily_copied_share = 0.1;
-constexpr double most_chance_share = 0.05;  // Of the repeats, in a heavily copied table.
-constexpr size_t most_sampled_rows = 1000;
+constexpr double stretches_of_time = 20;
 
-// For each row, the first row that equals it. An open-addressed table, as there may be millions.
-std::vector<std::uint32_t> first_equals(const Table& table) {
-  std::vector<std::uint64_t> digests(table.rows);
-  for (size_t row = 0; row < table.rows; ++row)
-    digests[row] = digest(std::as_bytes(table.row(row)));
-  std::vector<std::uint32_t> places(std::bit_ceil(2 * table.rows), UINT32_MAX);
-  std::vector<std::uint32_t> firsts(table.rows);
-  for (std::uint32_t row = 0; row < table.rows; ++row) {
-    size_t at = digests[row] & (places.size() - 1);
-    while (places[at] != UINT32_MAX && digests[places[at]] != digests[row])
-      at = (at + 1) & (places.size() - 1);
-    firsts[row] = places[at] = std::min(places[at], row);
-  }
-  return firsts;
+// Without its last piece: 310 of 310_4 or of 310b. Empty if it has one piece only.
+std::string_view stem_of(std::string_view text) {
+  if (text.size() > 1 && is_letter(text.back()) && is_digit(text[text.size() - 2]))
+    return text.substr(0, text.size() - 1);
+  const size_t mark = text.find_last_of("_-./:# ");
+  if (mark != std::string_view::npos) return text.substr(0, mark);
+  // M12R3 has no marks, but its last number and the letters before it are a piece.
+  const size_t letter = text.find_last_not_of("0123456789");
+  const size_t digit =
+      letter == std::string_view::npos ? letter : text.find_last_of("0123456789", letter);
+  return digit == std::string_view::npos ? std::string_view() : text.substr(0, digit + 1);
 }
 
-// The chance that two rows are equal, if columns were independent and like those of `rows`.
-double chance_of_a_match(const Table& table, std::span<const std::uint32_t> rows) {
-  const size_t count = std::min(rows.size(), most_sampled_rows);
-  std::vector<std::uint64_t> values(count);
-  double chance = 1;
-  for (size_t slot = 0; slot < table.width && chance > 0; ++slot) {
-    for (size_t i = 0; i < count; ++i)
-      values[i] = std::bit_cast<std::uint64_t>(table.row(rows[i * rows.size() / count])[slot]);
-    std::ranges::sort(values);
-    size_t pairs = 0;
-    for (size_t i = 1, run = 0; i < count; ++i)
-      pairs += run = values[i] == values[i - 1] ? run + 1 : 0;
-    chance *= 2 * static_cast<double>(pairs) / static_cast<double>(count * (count - 1));
+double key_of(std::uint64_t hash) { return static_cast<double>(hash >> 12) + 0.5; }
+
+// From 0, by first appearance. A row with no key is a group of its own.
+std::vector<std::uint32_t> number_groups(const std::vector<double>& keys) {
+  std::unordered_map<double, std::uint32_t> numbers;
+  std::vector<std::uint32_t> groups;
+  groups.reserve(keys.size());
+  for (std::uint32_t count = 0; const double key : keys) {
+    groups.push_back(std::isnan(key) ? count : numbers.try_emplace(key, count).first->second);
+    count = std::max(count, groups.back() + 1);
   }
-  return chance;
+  return groups;
+}
+
+std::vector<std::uint32_t> rows_in_order_of(const std::vector<double>& keys) {
+  std::vector<std::uint32_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::ranges::is_sorted(keys))
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return keys[row]; });
+  return order;
+}
+
+// Gives each of some rows, which are in order, the middle of its time's share of them.
+void spread_over_time(std::span<const std::uint32_t> rows, const std::vector<double>& times,
+                      std::vector<double>& places) {
+  for (size_t first = 0, end = 0; first < rows.size(); first = end) {
+    while (end < rows.size() && times[rows[end]] == times[rows[first]]) ++end;
+    for (size_t i = first; i < end; ++i)
+      places[rows[i]] = static_cast<double>(first + end) / static_cast<double>(2 * rows.size());
+  }
+}
+
+// The first column of dates, or else the file's order, unless the split names a column.
+std::vector<double> times_for_split(const Sheet& sheet, Dependence& order, bool may_choose) {
+  const auto dated = std::ranges::find(sheet.columns, true, &SheetColumn::holds_dates);
+  if (may_choose && order.column < 0 && dated != sheet.columns.end())
+    order.column = dated - sheet.columns.begin();
+  const std::vector<std::uint32_t> rows = sheet.all_rows();
+  if (order.column < 0) return {rows.begin(), rows.end()};
+  const std::string name = in_quotes(sheet.columns[static_cast<size_t>(order.column)].name);
+  Times times = times_of(sheet, static_cast<size_t>(order.column), rows);
+  const auto gap = std::ranges::find_if(times.values, [](double time) { return std::isnan(time); });
+  if (gap != times.values.end()) {
+    refuse(sheet.path, 0, "--split needs a date or a number in column {}, and row {} has neither",
+           name, gap - times.values.begin() + 1);
+  }
+  if (times.is_ambiguous) {
+    refuse(sheet.path, 0,
+           "the dates in column {} may have the day or the month first; write them as 2024-01-31",
+           name);
+  }
+  return std::move(times.values);
+}
+
+void order_rows(const Sheet& sheet, const Requests& requests, Table& table) {
+  Dependence& order = table.dependence;
+  const std::vector<std::uint32_t> rows = sheet.all_rows();
+  std::vector<double> times =
+      requests.is_timed  ? times_for_split(sheet, order, !requests.is_recalled)
+      : order.column < 0 ? std::vector<double>(rows.begin(), rows.end())
+                         : times_of(sheet, static_cast<size_t>(order.column), rows).values;
+  const bool heeds_classes = table.task == Task::classify && !requests.is_timed;
+  std::vector<double> places =
+      places_in_time(std::move(times), heeds_classes ? sheet.values(requests.targets.front(), rows)
+                                                     : std::vector<double>());
+  table.times.resize(rows.size());
+  const std::vector<std::uint32_t> ordered = rows_in_order_of(places);
+  for (size_t i = 1; i < ordered.size(); ++i)
+    table.times[ordered[i]] =
+        table.times[ordered[i - 1]] + (places[ordered[i]] > places[ordered[i - 1]] ? 1 : 0);
+  for (double& place : places) place = std::floor(place * stretches_of_time);
+  if (table.groups.empty()) table.groups = number_groups(places);
+  const std::string order_name =
+      order.column < 0
+          ? "the file"
+          : "column " + in_quotes(table.columns[static_cast<size_t>(order.column)].name);
+  order.sentence = requests.is_timed ? fmt::format("Time follows the order of {}.", order_name)
+                                     : fmt::format(
+                                           "Rows that are near each other in {} are alike. Splits "
+                                           "test whole stretches of them, unless --group none.",
+                                           order_name);
+}
+
+std::string count_groups(const Table& table) {
+  return counted(std::ranges::max(table.groups) + 1LL, "group");
 }
 
 }  // namespace
 
-size_t count_copies(const Table& table) {
-  std::vector<std::uint32_t> distinct;
-  for (std::uint32_t row = 0; const std::uint32_t first : first_equals(table)) {
-    if (first == row++) distinct.push_back(first);
+std::vector<double> group_keys(const Sheet& sheet, size_t index, std::int64_t pieces,
+                               std::span<const std::uint32_t> rows) {
+  const SheetColumn& column = sheet.columns[index];
+  std::vector<double> keys = sheet.values(index, rows);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Word* word = column.word_in(sheet.at(rows[i], index));
+    if (pieces > 0) keys[i] = no_value;
+    if (word == nullptr || !std::isnan(keys[i]) || (column.is_read && pieces == 0) ||
+        sheet.is_missing(column, *word))
+      continue;
+    std::string_view text = column.text_of(*word);
+    for (std::int64_t cut = 0; cut < pieces && !text.empty(); ++cut) text = stem_of(text);
+    // Letter case is all that tells the subjects a and A apart.
+    const bool is_exact = pieces == 0 && (text.size() <= 2 || column.words.size() > most_levels);
+    if (!text.empty()) keys[i] = key_of(is_exact ? word->hash : digest(folded(text)));
   }
-  const size_t copies = table.rows - distinct.size();
-  const auto rows = static_cast<double>(table.rows);
-  if (static_cast<double>(copies) < least_copied_share * rows ||
-      distinct.size() < least_distinct_rows)
-    return 0;
-  const double chance_pairs = chance_of_a_match(table, distinct) * rows * rows / 2;
-  const auto repeats = static_cast<double>(copies);
-  const bool is_heavy = repeats >= heavily_copied_share * rows;
-  return chance_pairs < (is_heavy ? most_chance_share * repeats : most_chance_pairs) ? copies : 0;
+  return keys;
 }
 
-std::vector<std::uint32_t> group_numbers(const Table& table) {
-  if (table.dependence.on == Dependence::On::repeats) return first_equals(table);
+std::vector<double> places_in_time(std::vector<double> times, std::span<const double> classes) {
+  for (size_t row = 0; row < times.size(); ++row) {
+    if (std::isnan(times[row])) times[row] = row > 0 ? times[row - 1] : -HUGE_VAL;
+  }
+  const std::vector<std::uint32_t> order = rows_in_order_of(times);
+  std::vector<double> places(times.size());
+  spread_over_time(order, times, places);
+  if (classes.empty()) return places;
+  std::vector<std::vector<std::uint32_t>> by_class(static_cast<size_t>(std::ranges::max(classes)) +
+                                                   1);
+  for (const std::uint32_t row : order) by_class[static_cast<size_t>(classes[row])].push_back(row);
+  // In a file that is sorted by class, a stretch would take a whole class away from training.
+  const auto is_bunched = [&](const std::vector<std::uint32_t>& rows) {
+    return rows.size() >= 4 && 4 * by_class.size() * rows.size() >= times.size() &&
+           places[rows[3 * rows.size() / 4]] - places[rows[rows.size() / 4]] < 0.27;
+  };
+  if (std::ranges::any_of(by_class, is_bunched)) {
+    for (const std::vector<std::uint32_t>& rows : by_class) spread_over_time(rows, times, places);
+  }
+  return places;
+}
+
+void group_rows(Sheet& sheet, const Requests& requests, Table& table) {
+  using enum Dependence::On;
+  Dependence& dependence = table.dependence;
+  if (dependence.on == column || dependence.on == stem) {
+    const auto index = static_cast<size_t>(dependence.column);
+    Column& source = table.columns[index];
+    table.groups = number_groups(group_keys(sheet, index, dependence.pieces, sheet.all_rows()));
+    if (!requests.dependence) {
+      dependence.sentence = fmt::format(
+          "Rows with the same {}{} are alike. Splits keep each of the {} whole, unless --group "
+          "none.",
+          dependence.on == stem ? "stem in " : "", in_quotes(source.name), count_groups(table));
+      // No tested row has a code that training saw, so the codes could teach nothing, and a model
+      // must not hold them.
+      if (dependence.on == column && source.kind == Kind::category &&
+          !requests.columns[index].kind && are_codes(labels_of(sheet, index)) &&
+          std::ranges::count(table.columns, Role::input, &Column::role) > 1)
+        source = {.name = source.name, .role = Role::group};
+    }
+  }
+  if (const Column* group = table.find(Role::group)) {
+    const auto index = static_cast<size_t>(group - table.columns.data());
+    if (table.groups.empty())
+      table.groups = number_groups(group_keys(sheet, index, 0, sheet.all_rows()));
+    for (size_t row = 0; row < sheet.rows(); ++row) sheet.at(row, index) = table.groups[row];
+    table.columns[index].note = count_groups(table);
+    if (dependence.on == nothing) dependence = {column, static_cast<std::int64_t>(index)};
+  }
+  if (dependence.on == order) order_rows(sheet, requests, table);
+}
+
+}  // namespace mlpsweep::data
+
+std::vector<std::uint32_t> mlpsweep::group_numbers(const Table& table) {
+  if (!table.groups.empty()) return table.groups;
   std::vector<std::uint32_t> numbers(table.rows);
   std::iota(numbers.begin(), numbers.end(), 0);
-  if (const Column* group = table.find(Role::group)) {
-    for (std::uint32_t& number : numbers)
-      number = static_cast<std::uint32_t>(table.row(number)[static_cast<size_t>(group->slot)]);
-  }
   return numbers;
 }
-
-}  // namespace mlpsweep

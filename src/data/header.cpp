@@ -79,9 +79,9 @@ bool lies_far_from(const std::vector<double>& values, std::span<const std::vecto
 }
 
 // The first records of a file, and which of their columns hold numbers.
-class Sample {
+class FirstRecords {
  public:
-  Sample(std::span<const Record> records, size_t width) : records_(records), width_(width) {
+  FirstRecords(std::span<const Record> records, size_t width) : records_(records), width_(width) {
     for (const Record& record : records) {
       if (record.fits(width) && record.filled() > 0 && !is_comment(record)) {
         rows_.push_back(&record);
@@ -105,7 +105,9 @@ class Sample {
       return cells;
     }
     // R gives its column of row names no cell in the header.
-    const bool is_just_above = !rows_.empty() && &record + 1 == rows_.front();
+    const bool is_just_above = !rows_.empty() && &record < rows_.front() &&
+                               std::all_of(&record + 1, rows_.front(),
+                                           [](const Record& below) { return below.filled() == 0; });
     if (cells.size() + 1 != width_ || !is_just_above || is_comment(record)) return std::nullopt;
     cells.insert(is_empty(width_ - 1, index) ? cells.end() : cells.begin(), "");
     return cells;
@@ -122,9 +124,8 @@ class Sample {
       const bool recurs = std::ranges::any_of(rows_, [&, at = column](const Record* row) {
         return row > &records_[index] && row->cells[at] == cells[at] && row->cells != cells;
       });
-      const bool is_known = recurs || expected.labels.contains(folded(cells[column]));
-      like.known_labels += is_known ? 1 : 0;
-      like.new_labels += !is_known && repeats ? 1 : 0;
+      like.known_labels += recurs ? 1 : 0;
+      like.new_labels += !recurs && repeats ? 1 : 0;
     }
     std::unordered_set<std::string> found;
     for (const std::string_view cell : expected.names.empty() ? Cells() : cells) {
@@ -195,7 +196,7 @@ size_t distinct_names(const Cells& cells) {
 
 // Of the rows of names above the first row of values, the first with the most names: titles and
 // rows that group the columns have fewer.
-std::optional<size_t> find_names(const Sample& sample, std::span<const Record> records,
+std::optional<size_t> find_names(const FirstRecords& sample, std::span<const Record> records,
                                  const Expected& expected) {
   std::optional<size_t> best;
   size_t most = 0;
@@ -222,6 +223,40 @@ std::optional<size_t> find_names(const Sample& sample, std::span<const Record> r
   return best;
 }
 
+// The header of new rows has the most of the schema's names. Without any of them, it has only
+// unknown words where a row would have some number.
+std::optional<size_t> find_known_names(const FirstRecords& sample, std::span<const Record> records,
+                                       const Expected& expected) {
+  std::optional<size_t> best;
+  size_t most = 0;
+  bool is_first = true;
+  for (size_t i = 0; i < std::min(records.size(), most_title_rows); ++i) {
+    const std::optional<Cells> cells = sample.cells_of(i);
+    if (!cells) continue;
+    std::unordered_set<std::string> names;
+    size_t telling = 0;  // Names that could not be values.
+    bool has_value = false;
+    for (const std::string_view cell : *cells) {
+      const std::string word = folded(cell);
+      const bool is_value = is_number_in_any_style(cell) || expected.labels.contains(word);
+      has_value |= is_value || is_gap_among_numbers(cell);
+      if (expected.names.contains(word) && names.insert(word).second && !is_value) ++telling;
+    }
+    const bool has_all = names.size() > 2 && names.size() == expected.names.size();
+    if ((telling > 0 || has_all) && names.size() > most) {
+      best = i;
+      most = names.size();
+    } else if (is_first && expected.has_numbers && !has_value && !is_comment(records[i])) {
+      best = i;
+    }
+    if (has_all || (has_value && !is_comment(records[i]) &&
+                    2 * records[i].filled() > cells->size() && records[i].filled() > 2))
+      break;
+    is_first = is_first && is_comment(records[i]);
+  }
+  return best;
+}
+
 // A damaged row or header is not a title: it must be reported, not passed over.
 bool is_title(const Record& record, size_t width, char separator) {
   if (record.filled() == 0 || is_comment(record)) return true;
@@ -240,10 +275,16 @@ bool is_title(const Record& record, size_t width, char separator) {
 Start find_start(std::span<const Record> records, char separator, std::optional<bool> has_header,
                  const Expected& expected) {
   Start start{.width = usual_width(records)};
-  const Sample sample(records, start.width);
+  const FirstRecords sample(records, start.width);
   const std::optional<size_t> names =
-      has_header == false ? std::nullopt : find_names(sample, records, expected);
-  while (start.record + 1 < records.size() &&
+      has_header == false
+          ? std::nullopt
+          : (expected.is_schema ? find_known_names : find_names)(sample, records, expected);
+  const auto is_new_row = [&](const Record& record) {
+    return expected.is_schema && has_header != true && record.fits(start.width) &&
+           !is_comment(record);
+  };
+  while (start.record + 1 < records.size() && !is_new_row(records[start.record]) &&
          is_title(records[start.record], start.width, separator)) {
     ++start.record;
   }
@@ -251,7 +292,7 @@ Start find_start(std::span<const Record> records, char separator, std::optional<
   start.has_header = has_header.value_or(names.has_value());
   const std::optional<Cells> cells = sample.cells_of(start.record);
   if (!cells) return {.record = start.record, .width = start.width};  // Reading it will fail.
-  if (!has_header && !names) {
+  if (!has_header && !names && !expected.is_schema) {
     const Likeness like = sample.compare(*cells, start.record, expected);
     const bool is_mixed = like.numeric_columns > 0
                               ? like.words > 0
@@ -264,6 +305,8 @@ Start find_start(std::span<const Record> records, char separator, std::optional<
     --start.width;
     ++start.empty_columns;
   }
+  // Without names, only the schema can say whether such columns are real.
+  if (expected.is_schema && !start.has_header) start.width += start.empty_columns;
   if (start.has_header) {
     start.names.assign(cells->begin(), cells->begin() + static_cast<std::ptrdiff_t>(start.width));
   }

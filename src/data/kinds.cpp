@@ -1,10 +1,8 @@
 #include "kinds.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
-#include <tuple>
-#include <unordered_set>
+#include <set>
 
 #include "limits.hpp"
 #include "message.hpp"
@@ -15,17 +13,6 @@ namespace {
 constexpr size_t most_numeric_labels = 25;
 constexpr size_t fewest_varied_words = 10;
 
-const Spelling* spelling_of(const Spellings& spellings, double cell) {
-  const auto found = spellings.find(bits_of(cell));
-  return found == spellings.end() ? nullptr : &found->second;
-}
-
-bool is_stray(const SheetColumn& column, double cell) {
-  if (!is_word(cell)) return false;
-  const Spelling* word = spelling_of(column.words, cell);
-  return word == nullptr || !is_gap_among_numbers(word->text);
-}
-
 // A number that is spelt in a way that this file's others are not.
 bool is_misspelt_number(std::string_view text) {
   if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
@@ -34,210 +21,193 @@ bool is_misspelt_number(std::string_view text) {
   return is_number_in_any_style(text) || !unit_of(text).empty();
 }
 
-// One distinct cell of a column.
-struct Label {
-  double cell = 0;
-  size_t count = 0;
-  std::string text;
-  std::string key;
+// Whether all rows of each label follow each other, as those of an identifier do.
+bool comes_in_runs(const Sheet& sheet, size_t column, size_t labels) {
+  size_t runs = 1;
+  for (size_t row = 1; row < sheet.rows() && runs <= labels; ++row)
+    runs += bits_of(sheet.at(row, column)) != bits_of(sheet.at(row - 1, column)) ? 1 : 0;
+  return runs <= labels;
+}
 
-  // Numbers by value, then words.
-  auto order() const { return std::pair(is_word(cell) ? HUGE_VAL : cell, std::string_view(key)); }
+// The words among a column's numbers, apart from those that mean a gap.
+struct Strays {
+  size_t rows = 0;
+  size_t distinct = 0;
+  size_t misspelt = 0;  // These count distinct words too.
+  size_t other_style = 0;
+  size_t recurring_codes = 0;
+
+  explicit Strays(const Labels& labels) {
+    for (const Label& label : labels) {
+      if (!is_text(label) || is_gap_among_numbers(label.text)) continue;
+      rows += label.rows;
+      ++distinct;
+      misspelt += is_misspelt_number(label.text) ? 1 : 0;
+      other_style += is_number_in_any_style(label.text) ? 1 : 0;
+      recurring_codes += label.rows > 1 && has_digit(label.text) ? 1 : 0;
+    }
+  }
 };
 
-// None if there are too many.
-std::vector<Label> distinct_labels(const Sheet& sheet, size_t index) {
-  const SheetColumn& column = sheet.columns[index];
-  std::unordered_map<std::uint64_t, size_t> counts;
-  for (size_t row = 0; row < sheet.rows(); ++row) {
-    const double cell = sheet.at(row, index);
-    if (is_word(cell) || !std::isnan(cell)) ++counts[bits_of(cell)];
-    if (counts.size() > most_levels) return {};
-  }
-  std::vector<Label> labels;
-  for (const auto& [bits, count] : counts) {
-    const auto cell = std::bit_cast<double>(bits);
-    const Spelling* spelling = spelling_of(is_word(cell) ? column.words : column.numbers, cell);
-    if (is_word(cell) && spelling == nullptr) return {};
-    const std::string text = spelling != nullptr ? spelling->text : number_label(cell);
-    labels.push_back({cell, count, text, folded(text)});
-  }
-  return labels;
-}
-
-// For identifiers, which need only be told apart.
-size_t number_by_hash(Sheet& sheet, size_t column) {
-  std::vector<std::pair<std::uint64_t, size_t>> cells;
-  for (size_t row = 0; row < sheet.rows(); ++row) {
-    const double cell = sheet.at(row, column);
-    if (is_word(cell) || !std::isnan(cell)) cells.emplace_back(bits_of(cell), row);
-  }
-  std::ranges::sort(cells);
-  size_t count = 0;
-  for (size_t i = 0; i < cells.size(); ++i) {
-    if (i == 0 || cells[i].first != cells[i - 1].first) ++count;
-    sheet.at(cells[i].second, column) = static_cast<double>(count - 1);
-  }
-  return count;
-}
-
-// In labels this short, case may be the meaning: the genotypes AA, Aa and aa.
-bool case_may_matter(const Label& label) { return label.key.size() <= 2 && label.key != "no"; }
-
-// The initials of yes and no, true and false, or male and female mean the same in either case.
-bool are_initials(const std::vector<Label>& all) {
-  const auto are_all = [&](std::string_view one, std::string_view other) {
-    const auto ones = std::ranges::count(all, one, &Label::key);
-    const auto others = std::ranges::count(all, other, &Label::key);
-    return ones > 0 && others > 0 && ones + others == std::ssize(all);
-  };
-  return are_all("y", "n") || are_all("t", "f") || are_all("m", "f");
+bool looks_like_code(double number) {
+  std::string digits = number_label(std::abs(number));
+  std::erase(digits, '.');
+  const bool repeats_a_digit = digits.find_first_not_of(digits.front()) == std::string::npos;
+  if (repeats_a_digit && digits.front() == '9') return number <= -9 || number >= 99;
+  return (number <= -66 && (repeats_a_digit || is_whole(number / 100))) || number == -999.25 ||
+         number == -32'768 || number == 32'767 || number == 65'535;
 }
 
 }  // namespace
 
-Kind guess_kind(const Sheet& sheet, size_t index, const Census& census) {
+Labels labels_of(const Sheet& sheet, size_t index) {
   const SheetColumn& column = sheet.columns[index];
-  if (column.declared == Declared::labels) return Kind::category;
-  if (column.declared == Declared::numbers || census.words == 0) return Kind::number;
+  Labels labels;
+  for (const Word& word : column.words) {
+    if (labels.size() > most_levels) return labels;
+    if (word.rows > 0 && !sheet.is_missing(column, word))
+      labels.push_back({std::string(column.text_of(word)), word.value, word.rows, word.line});
+  }
+  std::map<double, size_t> numbers;
+  for (size_t row = 0; column.census.bare_numbers > 0 && row < sheet.rows(); ++row) {
+    if (labels.size() + numbers.size() > most_levels) break;
+    if (const double cell = sheet.at(row, index); !std::isnan(cell)) ++numbers[cell];
+  }
+  for (const auto& [number, rows] : numbers) labels.push_back({number_label(number), number, rows});
+  return labels;
+}
+
+Kind guess_kind(const Sheet& sheet, size_t index) {
+  const SheetColumn& column = sheet.columns[index];
+  const Census& census = column.census;
+  if (column.declared == Declared::labels || column.declared == Declared::words)
+    return Kind::category;
+  if (column.declared == Declared::numbers || census.texts == 0) return Kind::number;
   if (census.numbers == 0) return Kind::category;
-  size_t words = 0;
-  std::unordered_set<double> numbers;
-  for (size_t row = 0; row < sheet.rows(); ++row) {
-    const double cell = sheet.at(row, index);
-    words += is_stray(column, cell) ? 1 : 0;
-    if (!std::isnan(cell) && numbers.size() <= most_numeric_labels) numbers.insert(cell);
+  if (std::ranges::all_of(column.words, [&](const Word& word) {
+        return !std::isnan(word.value) || is_gap_among_numbers(column.text_of(word));
+      })) {
+    return Kind::number;
   }
-  const size_t cells = words + census.numbers;
-  // Labels such as 2, 3, 4 and "5more"; or codes, of which some are all digits.
-  const bool is_few_labels = (census.is_whole || column.first_plain.line == 0) &&
-                             numbers.size() <= most_numeric_labels &&
-                             2 * numbers.size() <= census.numbers + 2 &&
-                             (words > census.numbers || (words >= 5 && 20 * words >= cells));
-  const bool is_codes = column.words.size() >= fewest_varied_words && 10 * words >= cells &&
-                        (census.is_whole || words > census.numbers) &&
-                        share_of_words(column, is_misspelt_number) < 0.5;
-  const bool is_lone_number = census.numbers == 1 && words > 2;
-  const bool has_other_style = share_of_words(column, is_number_in_any_style) >= 0.5;
-  return (is_few_labels || is_codes || is_lone_number) && !has_other_style ? Kind::category
-                                                                           : Kind::number;
+  const Labels labels = labels_of(sheet, index);
+  const Strays words(labels);
+  if (2 * words.other_style >= words.distinct) return Kind::number;
+  const size_t numbers =
+      labels.size() - static_cast<size_t>(std::ranges::count_if(labels, is_text));
+  const size_t cells = std::max(words.rows, census.numbers + census.texts);
+  const size_t texts = labels.size() > most_levels ? census.texts : words.rows;
+  const bool has_codes = words.recurring_codes == words.distinct;
+  // Labels such as 2, 3, 4 and 5more, or 1.2 and 1.2.3.
+  const bool is_few_labels =
+      (census.is_whole || column.symbol.value_or("") != "" || (has_codes && words.misspelt == 0)) &&
+      numbers <= most_numeric_labels && 2 * numbers <= census.numbers + 2 &&
+      (texts > census.numbers || (texts >= 5 && 20 * texts >= cells));
+  const bool is_many_codes = words.distinct >= fewest_varied_words && 10 * texts >= cells &&
+                             (census.is_whole || texts > census.numbers || has_codes) &&
+                             2 * words.misspelt < words.distinct;
+  const bool is_identifier = has_codes && census.is_whole && labels.size() >= fewest_varied_words &&
+                             comes_in_runs(sheet, index, labels.size());
+  const bool has_lone_number = census.numbers == 1 && texts > 2;
+  return is_few_labels || is_many_codes || is_identifier || has_lone_number ? Kind::category
+                                                                            : Kind::number;
 }
 
-std::string stray_word(std::string_view column, std::string_view text) {
-  return fmt::format("column {} is numeric, but this cell holds {}; mend it, or give {}",
-                     in_quotes(column), in_quotes(text),
-                     is_number_in_any_style(text) ? "--decimal" : "--missing");
-}
-
-void make_numbers(Sheet& sheet, size_t index) {
-  const SheetColumn& column = sheet.columns[index];
-  // Beside 5%, a plain 5 may be either 5 or 0.05.
-  const bool is_percent = column.first_with_symbol.text.ends_with('%');
-  const Spelling& odd =
-      is_percent && column.first_plain.line > 0 ? column.first_plain : column.other_symbol;
-  if (odd.line > 0) {
-    refuse(sheet.path, odd.line,
-           "column {} holds both {} and {}; write its numbers in one unit, or give --ignore",
-           in_quotes(column.name), in_quotes(column.first_with_symbol.text), in_quotes(odd.text));
-  }
-  for (size_t row = 0; row < sheet.rows() && !column.words.empty(); ++row) {
-    double& cell = sheet.at(row, index);
-    if (is_stray(column, cell)) {
-      const Spelling* known = spelling_of(column.words, cell);
-      const Spelling word = known != nullptr ? *known : Spelling{"a word"};
-      refuse(sheet.path, word.line, "{}, --categorical or --ignore{}",
-             stray_word(column.name, word.text),
-             word.line == sheet.first_line() ? "; delete the row if it holds units or more names"
-                                             : "");
-    }
-    if (is_word(cell)) cell = no_value;
-  }
-}
-
-Categories make_categories(Sheet& sheet, size_t column, bool keep_case) {
-  std::vector<Label> labels = distinct_labels(sheet, column);
-  if (labels.empty()) return {.count = number_by_hash(sheet, column)};
-  const auto is_doubtful = [sure = are_initials(labels)](const Label& label) {
-    return !sure && case_may_matter(label);
-  };
-  // Within a label, its commonest spelling comes first and names it.
-  std::ranges::sort(labels, {}, [&](const Label& label) {
-    const bool stays_apart = keep_case || is_doubtful(label);
-    return std::tuple(label.order(), stays_apart ? 0 : ~label.count, std::string_view(label.text));
+bool are_codes(const Labels& labels) {
+  const auto codes = std::ranges::count_if(labels, [](const Label& label) {
+    return has_digit(label.text) && std::ranges::count(label.text, ' ') <= 1;
   });
-  Categories result;
-  std::unordered_map<std::uint64_t, double> places;
-  for (size_t i = 0; i < labels.size(); ++i) {
-    const Label& label = labels[i];
-    const bool is_alike = !keep_case && i > 0 && label.order() == labels[i - 1].order();
-    if (is_alike && !is_doubtful(label)) {
-      result.note = "labels that differ only in case or spacing are joined";
-    } else {
-      result.labels.push_back(label.text);
-    }
-    if (is_alike && is_doubtful(label)) {
-      result.doubt = fmt::format(
-          "column {} holds both {} and {}; spell them alike, or give --categorical to keep them "
-          "apart",
-          in_quotes(sheet.columns[column].name), in_quotes(labels[i - 1].text),
-          in_quotes(label.text));
-    }
-    places[bits_of(label.cell)] = static_cast<double>(result.labels.size() - 1);
-  }
-  places[bits_of(no_value)] = no_value;
-  for (size_t row = 0; row < sheet.rows(); ++row) {
-    sheet.at(row, column) = places.at(bits_of(sheet.at(row, column)));
-  }
-  result.count = result.labels.size();
-  return result;
+  return 5 * codes > 4 * std::ssize(labels);
 }
 
-void require_no_units(const Sheet& sheet, size_t index, const Census& census) {
+bool are_padded_codes(const Labels& labels) {
+  std::set<size_t> decimals;
+  size_t padded_length = 0;
+  size_t rows = 0;
+  for (const auto& [text, number, count, line] : labels) {
+    if (std::isnan(number)) continue;
+    decimals.insert(text.size() - std::min(text.size(), text.find_first_of(".,")));
+    if (is_padded(text)) padded_length = std::max(padded_length, text.size());
+    rows += count;
+  }
+  // Months and hours have two digits, and an instrument pads all its readings to one format.
+  const bool is_one_format = decimals.size() == 1 && !decimals.contains(0);
+  return padded_length > 2 && labels.size() <= most_levels && 2 * labels.size() <= rows &&
+         (!is_one_format || labels.size() <= most_numeric_labels);
+}
+
+std::vector<std::string> twin_spellings(const Labels& labels) {
+  std::map<double, const std::string*> first;
+  for (const Label& label : labels) {
+    // 3 and 3.0 are one label that two programs wrote.
+    const bool is_bare = is_whole(label.number) && label.text == number_label(label.number);
+    if (is_text(label) || is_bare) continue;
+    const auto [other, is_new] = first.emplace(label.number, &label.text);
+    if (!is_new) return {*other->second, label.text};
+  }
+  return {};
+}
+
+bool may_have_na_label(const Sheet& sheet, size_t index, const Labels& labels) {
+  const SheetColumn& column = sheet.columns[index];
+  const auto is_code = [](const Label& label) {
+    return label.text.size() == 2 && std::ranges::all_of(label.text, is_capital);
+  };
+  const auto is_na = [&](const Word& word) {
+    return word.rows > 0 && column.text_of(word) == "NA" && sheet.is_missing(column, word);
+  };
+  return labels.size() > 1 && std::ranges::all_of(labels, is_code) &&
+         std::ranges::any_of(column.words, is_na);
+}
+
+void require_no_units(const Sheet& sheet, size_t index, const Labels& labels) {
   const SheetColumn& column = sheet.columns[index];
   // A few, such as "36 months" and "60 months", serve well as categories.
-  const size_t distinct = column.words.size();
-  if (distinct <= most_numeric_labels && (distinct < 4 || 2 * distinct <= census.words)) return;
-  std::map<std::string_view, size_t> units;
-  const Spelling* first = nullptr;
-  for (const auto& [bits, word] : column.words) {
-    const std::string_view unit = is_number_in_any_style(word.text) ? "." : unit_of(word.text);
-    if (unit.empty()) continue;
-    ++units[unit];
-    if (first == nullptr || word.line < first->line) first = &word;
-  }
-  if (std::ranges::none_of(units, [&](const auto& unit) { return 2 * unit.second > distinct; })) {
+  const auto distinct = static_cast<size_t>(std::ranges::count_if(labels, is_text));
+  if (distinct <= most_numeric_labels && (distinct < 4 || 2 * distinct <= column.census.texts))
     return;
+  std::map<std::string_view, size_t> units;
+  for (const Label& label : labels) {
+    const std::string_view unit = is_number_in_any_style(label.text) ? "." : unit_of(label.text);
+    if (!is_text(label) || unit.empty() || 2 * ++units[unit] <= distinct) continue;
+    const Label& first = *std::ranges::find_if(labels, [&](const Label& other) {
+      return is_text(other) && (unit == "." ? is_number_in_any_style(other.text)  //
+                                            : unit_of(other.text) == unit);
+    });
+    refuse(sheet.path, first.line,
+           "column {} holds numbers written like {}; write them with no unit and the file's "
+           "decimal mark, or give --ignore or --categorical",
+           in_quotes(column.name), in_quotes(first.text));
   }
-  refuse(sheet.path, first->line,
-         "column {} holds numbers written like {}; write them with no unit and the file's decimal "
-         "mark, or give --ignore or --categorical",
-         in_quotes(column.name), in_quotes(first->text));
 }
 
-std::optional<double> missing_code(const Sheet& sheet, size_t column, const Census& census) {
-  const auto is_nines = [](double value) {
-    constexpr std::array codes{-99.,    999.,     -999.,    9999.,    -9999.,
-                               99'999., -99'999., 999'999., -999'999.};
-    return std::ranges::find(codes, value) != codes.end();
-  };
-  if (!is_nines(census.low) && !is_nines(census.high)) return std::nullopt;
-  Census rest;
-  for (const double value : sheet.column(column)) {
-    if (!is_nines(value)) rest.add(value);
-  }
+std::vector<double> codes_for_no_reading(const Sheet& sheet, size_t column) {
+  const Census& census = sheet.columns[column].census;
+  std::map<double, size_t> ends;  // With their rows.
   for (const double end : {census.low, census.high}) {
-    const double gap = std::max(rest.low - end, end - rest.high);
-    if (rest.low < rest.high && gap > 3 * (rest.high - rest.low)) return end;
+    if (std::abs(end) >= 9 && census.low < census.high && looks_like_code(end)) ends[end] = 0;
   }
-  return std::nullopt;
-}
-
-std::string number_label(double number) { return fmt::format("{}", number); }
-
-double share_of_words(const SheetColumn& column, bool (*test)(std::string_view)) {
-  const auto passed =
-      std::ranges::count_if(column.words, [&](const auto& word) { return test(word.second.text); });
-  return static_cast<double>(passed) / std::max(1.0, static_cast<double>(column.words.size()));
+  Census rest;
+  std::set<double> some;
+  for (size_t row = 0; row < sheet.rows() && !ends.empty(); ++row) {
+    const double value = sheet.value(row, column);
+    if (std::isnan(value)) continue;
+    if (const auto end = ends.find(value); end != ends.end()) {
+      ++end->second;
+    } else {
+      rest.add(value);
+      if (some.size() < fewest_varied_words) some.insert(value);
+    }
+  }
+  std::vector<double> codes;
+  for (const auto& [end, rows] : ends) {
+    const double gap = std::max(rest.low - end, end - rest.high) / (rest.high - rest.low);
+    const bool is_nines = number_label(std::abs(end)).starts_with("99");
+    // The levels of a designed experiment, such as -1000, -100 and -10, lie far apart too.
+    const bool recurs_among_many = rows > 1 && some.size() == fewest_varied_words;
+    const double least_gap = end > 0 || !recurs_among_many ? 3 : rest.low >= 0 ? 0.05 : 1;
+    if (some.size() > 1 && (is_nines || recurs_among_many) && gap > least_gap) codes.push_back(end);
+  }
+  return codes;
 }
 
 }  // namespace mlpsweep::data

@@ -1,44 +1,58 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "mlpsweep/data/table.hpp"
+#include "requests.hpp"
 #include "sheet.hpp"
 
-// Whether a column holds numbers or labels. The `make_` functions leave no word among its cells.
+// Whether a column holds numbers or labels, and which. docs/data.md gives the rules.
 namespace mlpsweep::data {
 
-// Numbers, even if some words stray among them.
-Kind guess_kind(const Sheet& sheet, std::size_t column, const Census& census);
-
-// Refuses the first word that is no gap, and a mix of currencies or of shares and percentages.
-void make_numbers(Sheet& sheet, std::size_t column);
-
-struct Categories {
-  std::size_t count = 0;
-  std::vector<std::string> labels;  // In order. None if there are more than the limit.
-  std::string note;
-  std::string doubt;  // Why they cannot be used without asking.
+// A distinct cell of a column.
+struct Label {
+  std::string text;
+  double number = no_value;
+  size_t rows = 0;
+  size_t line = 0;
 };
+using Labels = std::vector<Label>;
 
-// Turns each cell into its label's place. `keep_case` holds apart labels that fold alike.
-Categories make_categories(Sheet& sheet, std::size_t column, bool keep_case);
+inline bool is_text(const Label& label) { return std::isnan(label.number); }
+
+// The cells that are not missing, as far as one more than a category may have.
+Labels labels_of(const Sheet& sheet, size_t column);
+
+// Numbers, even if some words stray among them.
+Kind guess_kind(const Sheet& sheet, size_t column);
+
+// Whether most of them have digits, as identifiers such as S017 do.
+bool are_codes(const Labels& labels);
+
+// Whether they are numbers that are written as codes are, such as the postcode 00717.
+bool are_padded_codes(const Labels& labels);
+
+// Two spellings of one number that may be two labels, such as 3.1 and 3.10; or nothing.
+std::vector<std::string> twin_spellings(const Labels& labels);
+
+// Whether NA stands among other codes of two capitals, such as EU and AS.
+bool may_have_na_label(const Sheet& sheet, size_t column, const Labels& labels);
 
 // Refuses words such as 12 kg, which would be lost as categories.
-void require_no_units(const Sheet& sheet, std::size_t column, const Census& census);
+void require_no_units(const Sheet& sheet, size_t column, const Labels& labels);
 
-// A number such as -999 or 9999, if it lies farther from the column's others than they spread.
-std::optional<double> missing_code(const Sheet& sheet, std::size_t column, const Census& census);
+// Numbers such as -200 or 9999 that lie apart from all of the column's others.
+std::vector<double> codes_for_no_reading(const Sheet& sheet, size_t column);
 
-// The message for a word in a column of numbers.
-std::string stray_word(std::string_view column, std::string_view text);
+// These two complete `column` and give the sheet's cells their values under it.
+void read_as_numbers(Sheet& sheet, size_t index, Column& column);
+void read_as_labels(Sheet& sheet, size_t index, Labels labels, const Request& request,
+                    Column& column);
 
-std::string number_label(double number);
-
-// The share of a column's distinct words that pass a test.
-double share_of_words(const SheetColumn& column, bool (*test)(std::string_view));
+size_t rows_where(const Labels& labels, auto&& test) {
+  size_t rows = 0;
+  for (const Label& label : labels) rows += test(label) ? label.rows : 0;
+  return rows;
+}
 
 }  // namespace mlpsweep::data

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <fstream>
 
 #include "limits.hpp"
 #include "message.hpp"
@@ -119,7 +120,11 @@ void Matrices::read(size_t first, View<double> to, const MissingCells& missing) 
 bool holds_matrices(const std::string& path) {
   std::error_code ignored;
   // Looking into a pipe would take its first bytes.
-  return std::filesystem::is_regular_file(path, ignored) && h5::is_hdf5(path);
+  if (!std::filesystem::is_regular_file(path, ignored) || !h5::is_hdf5(path)) return false;
+  // A MATLAB file may be HDF5 too, with its matrices turned over.
+  std::string start(128, ' ');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return !start.starts_with("MATLAB ");
 }
 
 }  // namespace mlpsweep::data

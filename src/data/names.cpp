@@ -92,21 +92,4 @@ std::string NameIndex::suggestion_for(std::string_view name) const {
                      fmt::join(shown, ", "));
 }
 
-std::vector<std::string> words_in_name(std::string_view name) {
-  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
-  const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
-  std::vector<std::string> words;
-  char before = ' ';
-  for (const char c : name) {
-    if (is_lower(c) || is_upper(c)) {
-      if (is_upper(c) ? !is_upper(before) : !is_lower(before) && !is_upper(before)) {
-        words.emplace_back();
-      }
-      words.back() += static_cast<char>(c | 0x20);
-    }
-    before = c;
-  }
-  return words;
-}
-
 }  // namespace mlpsweep::data

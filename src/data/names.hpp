@@ -31,7 +31,4 @@ class NameIndex {
   std::unordered_map<std::string, std::optional<std::size_t>> folded_;
 };
 
-// In lower case: "PatientID" and "patient_id" both have "patient" and "id".
-std::vector<std::string> words_in_name(std::string_view name);
-
 }  // namespace mlpsweep::data

@@ -23,7 +23,6 @@ std::optional<Task> parse_task(const std::string& option) {
 Requests resolve_requests(const ReadOptions& options, const Heading& heading,
                           const std::string& path) {
   Requests requests{.columns = std::vector<Request>(heading.names.size()),
-                    .may_guess_group = options.group.empty(),
                     .task = parse_task(options.task)};
   const NameIndex index(heading.names);
   InputErrors errors;
@@ -49,6 +48,17 @@ Requests resolve_requests(const ReadOptions& options, const Heading& heading,
   ask("ignore", options.ignore, &Request::role, Role::left_out);
   ask("categorical", options.categorical, &Request::kind, Kind::category);
   ask("numeric", options.numeric, &Request::kind, Kind::number);
+  if (!options.group.empty() || !options.part.empty()) requests.dependence.emplace();
+  errors.attempt([&] {
+    if (options.time.empty()) return;
+    requests.is_timed = true;
+    Dependence& order = requests.dependence.emplace(Dependence{Dependence::On::order});
+    const size_t colon = options.time.find(':');
+    if (colon == std::string::npos) return;
+    const std::vector<size_t> columns = index.select(options.time.substr(colon + 1), "split", path);
+    if (columns.size() != 1) refuse(path, 0, "--split takes one column");
+    order.column = static_cast<std::int64_t>(columns.front());
+  });
   errors.throw_if_any();
 
   std::vector<size_t> free;

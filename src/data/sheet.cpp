@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "limits.hpp"
 #include "message.hpp"
@@ -13,41 +14,61 @@ namespace mlpsweep::data {
 namespace {
 
 constexpr size_t block_cells = size_t{1} << 19;
-constexpr size_t bytes_per_spelling = 96;  // A node of the map, apart from its text.
+// Past the limit on labels a word can only be an identifier or a date, so long text is cut short.
+constexpr size_t longest_identifier = 48;
+constexpr size_t bytes_per_word = sizeof(Word) + 32;
 
 }  // namespace
 
-void SheetColumn::note_number(std::string_view text, size_t line, size_t row) {
-  const std::string_view symbol = symbol_of(text);
-  const bool is_other =
-      !symbol.empty() && first_with_symbol.line > 0 && symbol != symbol_of(first_with_symbol.text);
-  Example& first = symbol.empty() ? first_plain : is_other ? other_symbol : first_with_symbol;
-  if (first.line == 0) first = {{std::string(text), line}, row};
+void Census::add(double number, size_t rows) {
+  numbers += rows;
+  low = std::min(low, number);
+  high = std::max(high, number);
+  is_whole = is_whole && data::is_whole(number);
 }
 
-void Census::add(double cell) {
-  if (std::isnan(cell)) {
-    words += is_word(cell) ? 1 : 0;
-    return;
+double SheetColumn::cell_for(std::string_view text, double number, size_t line) {
+  const auto place_of = [&](std::uint64_t hash) -> std::uint32_t& {
+    size_t at = hash & (places_.size() - 1);
+    while (places_[at] != 0 && words[places_[at] - 1].hash != hash)
+      at = (at + 1) & (places_.size() - 1);
+    return places_[at];
+  };
+  if (2 * words.size() >= places_.size()) {
+    places_.assign(std::max<size_t>(8, 2 * places_.size()), 0);
+    for (std::uint32_t i = 0; i < words.size(); ++i) place_of(words[i].hash) = i + 1;
   }
-  ++numbers;
-  low = std::min(low, cell);
-  high = std::max(high, cell);
-  is_whole = is_whole && data::is_whole(cell);
+  const std::uint64_t hash = digest(text);
+  std::uint32_t& place = place_of(hash);
+  if (place == 0) {
+    texts_ += words.size() > 2 * most_levels ? text.substr(0, longest_identifier) : text;
+    words.push_back({hash, texts_.size(), number, static_cast<std::uint32_t>(line)});
+    place = static_cast<std::uint32_t>(words.size());
+  }
+  return std::bit_cast<double>(word_tag | (place - 1));
 }
 
-Sheet::Sheet(std::string path, const Heading& heading)
+std::string_view SheetColumn::text_of(const Word& word) const {
+  const size_t start = &word == words.data() ? 0 : (&word - 1)->end;
+  return std::string_view(texts_).substr(start, word.end - start);
+}
+
+Sheet::Sheet(std::string path, const Heading& heading, std::string_view missing_cells)
     : path(std::move(path)),
       has_header(heading.has_header),
+      missing(missing_cells),
       columns(heading.names.size()),
       width_(heading.names.size()) {
   for (size_t i = 0; i < width_; ++i) {
     columns[i].name = heading.names[i];
     if (!heading.declared.empty()) columns[i].declared = heading.declared[i];
+    columns[i].keeps_spelling =
+        columns[i].declared != Declared::nothing && columns[i].declared != Declared::numbers;
   }
 }
 
-void Sheet::fill(TextRows& source, const MissingCells& missing) {
+void Sheet::fill(TextRows& source) {
+  style = source.style();
   size_t room = 0;
   for (auto cells = source.next(); !cells.empty(); cells = source.next()) {
     if (std::ranges::all_of(cells, &std::string_view::empty)) continue;
@@ -57,33 +78,30 @@ void Sheet::fill(TextRows& source, const MissingCells& missing) {
       room += std::max({size_t{1}, block_cells / width_, rows_ / 4});
       reserve(room * width_);
     }
-    if (rows_ == 0) first_line_ = source.line();
+    const size_t line = source.line();
+    if (rows_ == 0) first_line = line;
     double* row = &at(rows_++, 0);
-    for (size_t i = 0; i < width_; ++i) row[i] = read_cell(cells[i], columns[i], source, missing);
+    for (size_t i = 0; i < width_; ++i) row[i] = read_cell(cells[i], columns[i], line);
   }
 }
 
-double Sheet::read_cell(std::string_view text, SheetColumn& column, const TextRows& source,
-                        const MissingCells& missing) {
-  if (column.is_skipped || text.empty()) return no_value;
-  const auto remember = [&](Spellings& spellings, std::uint64_t bits) {
-    if (spellings.size() > most_levels || spellings.contains(bits)) return;
-    spellings.emplace(bits, Spelling{std::string(text), source.line()});
-    spelling_bytes_ += bytes_per_spelling + text.size();
-  };
-  if (const double number = parse_number(text, source.style()); !std::isnan(number)) {
-    if (missing.has(number)) return no_value;
-    if (number != 0) column.note_number(text, source.line(), rows_ - 1);
-    if (column.keeps_numbers) remember(column.numbers, bits_of(number));
-    return number;
+double Sheet::read_cell(std::string_view text, SheetColumn& column, size_t line) {
+  if (text.empty()) return no_value;
+  const double number = parse_number(text, style);
+  if (std::isnan(number)) return column.cell_for(text, number, line);
+  if (missing.has(number)) return no_value;
+  if (number != 0) {  // Zero is the same in any unit.
+    const std::string_view symbol = symbol_of(text);
+    const bool gains_currency = !symbol.empty() && symbol != "%" && column.symbol == "";
+    if (!column.symbol || gains_currency) column.symbol = symbol;
+    if (symbol != *column.symbol) return column.cell_for(text, number, line);
   }
-  if (column.declared != Declared::labels && missing.has(text)) return no_value;
-  const std::uint64_t bits = word_tag | digest(text) >> 14;
-  remember(column.words, bits);
-  return std::bit_cast<double>(bits);
+  const bool is_spelt = column.keeps_spelling || is_padded(text);
+  return is_spelt && column.words.size() <= most_levels ? column.cell_for(text, number, line)
+                                                        : number;
 }
 
-void Sheet::fill(const Matrices& source, const MissingCells& missing) {
+void Sheet::fill(const Matrices& source) {
   require_room(static_cast<double>(source.rows()));
   reserve(source.rows() * width_);
   while (rows_ < source.rows()) {
@@ -93,9 +111,33 @@ void Sheet::fill(const Matrices& source, const MissingCells& missing) {
   }
 }
 
+void Sheet::fill(const Frame& source) {
+  require_room(static_cast<double>(source.rows));
+  reserve(source.rows * width_);
+  rows_ = source.rows;
+  std::vector<std::vector<double>> label_cells(width_);
+  for (size_t i = 0; i < width_; ++i) {
+    for (const std::string& label : source.columns[i].labels)
+      label_cells[i].push_back(read_cell(strip(label), columns[i], 0));
+  }
+  for (size_t row = 0; row < rows_; ++row) {
+    for (size_t i = 0; i < width_; ++i) {
+      const FrameColumn& column = source.columns[i];
+      const double value = value_in(source, column, row, columns[i].is_ignored);
+      if (column.type == FrameColumn::Type::labels && !std::isnan(value)) {
+        at(row, i) = label_cells[i][static_cast<size_t>(value)];
+      } else {
+        at(row, i) = missing.has(value) ? no_value : value;
+      }
+    }
+  }
+}
+
 void Sheet::require_room(double rows) const {
-  const double bytes =
-      rows * static_cast<double>(width_ * sizeof(double)) + static_cast<double>(spelling_bytes_);
+  size_t words = 0;
+  for (const SheetColumn& column : columns) words += column.words.size();
+  const double bytes = rows * static_cast<double>(width_ * sizeof(double)) +
+                       static_cast<double>(words * bytes_per_word);
   const double limit = share_of_memory * memory_limit();
   if (bytes > limit) {
     refuse(path, 0, "needs about {} of memory, and a table may take {}; use fewer rows or columns",
@@ -113,53 +155,98 @@ void Sheet::reserve(size_t cells) {
   cells_.reset(static_cast<double*>(moved));
 }
 
-std::vector<double> Sheet::column(size_t index, size_t most_rows) const {
-  std::vector<double> cells(std::min(rows_, most_rows));
-  for (size_t row = 0; row < cells.size(); ++row) cells[row] = at(row, index);
-  return cells;
+std::vector<double> Sheet::values(size_t column, std::span<const std::uint32_t> rows) const {
+  std::vector<double> found(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) found[i] = value(rows[i], column);
+  return found;
 }
 
-Census Sheet::census(size_t column) const {
-  Census census;
-  for (size_t row = 0; row < rows_; ++row) census.add(at(row, column));
-  return census;
+std::vector<std::uint32_t> Sheet::all_rows() const {
+  std::vector<std::uint32_t> rows(rows_);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
 }
 
-std::vector<Census> Sheet::census() const {
+bool Sheet::is_missing(const SheetColumn& column, const Word& word) const {
+  return column.declared != Declared::labels && missing.has(column.text_of(word));
+}
+
+void Sheet::take_census() {
+  for (SheetColumn& column : columns) {
+    for (Word& word : column.words) word.rows = 0;
+  }
   std::vector<Census> all(width_);
   for (size_t row = 0; row < rows_; ++row) {
-    for (size_t column = 0; column < width_; ++column) all[column].add(at(row, column));
+    for (size_t i = 0; i < width_; ++i) {
+      const double cell = at(row, i);
+      if (!std::isnan(cell)) {
+        all[i].add(cell);
+      } else if (is_word(cell)) {
+        ++columns[i].words[bits_of(cell) & ~word_tag].rows;
+      }
+    }
   }
-  return all;
-}
-
-void Sheet::drop_rows_from(size_t row) {
-  rows_ = row;
-  for (SheetColumn& column : columns) {
-    for (Example* example :
-         {&column.first_plain, &column.first_with_symbol, &column.other_symbol}) {
-      if (example->row >= row) *example = {};
+  for (size_t i = 0; i < width_; ++i) {
+    Census& census = columns[i].census = all[i];
+    census.bare_numbers = census.numbers;
+    for (const Word& word : columns[i].words) {
+      if (word.rows > 0 && !std::isnan(word.value)) {
+        census.add(word.value, word.rows);
+      } else if (!is_missing(columns[i], word)) {
+        census.texts += word.rows;
+      }
     }
   }
 }
 
-void Sheet::drop_rows_without(std::span<const size_t> needed) {
+size_t Sheet::drop_rows_without(std::span<const size_t> needed) {
   size_t kept = 0;
   for (size_t row = 0; row < rows_; ++row) {
-    if (std::ranges::any_of(needed, [&](size_t i) { return std::isnan(at(row, i)); })) continue;
+    if (std::ranges::any_of(needed, [&](size_t i) { return std::isnan(value(row, i)); })) continue;
     if (kept != row) std::memcpy(&at(kept, 0), &at(row, 0), width_ * sizeof(double));
     ++kept;
   }
-  rows_ = kept;
+  return std::exchange(rows_, kept) - kept;
 }
 
 std::shared_ptr<const double> Sheet::release(std::span<const size_t> kept) {
+  std::vector<size_t> changed(kept.begin(), kept.end());
+  const bool moves = kept.size() < width_;
+  if (!moves) std::erase_if(changed, [&](size_t i) { return columns[i].words.empty(); });
   double* to = cells_.get();
-  for (size_t row = 0; row < rows_ && kept.size() < width_; ++row) {
-    for (const size_t column : kept) *to++ = at(row, column);
+  for (size_t row = 0; row < rows_; ++row) {
+    for (const size_t column : changed) (moves ? *to++ : at(row, column)) = value(row, column);
   }
+  columns.clear();
   reserve(rows_ * kept.size());
   return std::move(cells_);
+}
+
+Heading heading_of(const Frame& frame) {
+  if (frame.columns.empty()) refuse(frame.name, 0, "has no columns");
+  require_few_columns(frame.name, frame.columns.size());
+  Heading heading{.has_header = frame.has_names};
+  for (const FrameColumn& column : frame.columns) {
+    constexpr std::array types{Declared::numbers, Declared::words, Declared::dates};
+    heading.declared.push_back(types.at(static_cast<size_t>(column.type)));
+    heading.names.push_back(frame.has_names ? std::string(strip(column.name))
+                                            : std::to_string(heading.declared.size()));
+  }
+  heading.make_names_distinct();
+  return heading;
+}
+
+double value_in(const Frame& frame, const FrameColumn& column, size_t row, bool is_ignored) {
+  const double value = column.values[static_cast<std::ptrdiff_t>(row) * column.stride];
+  const bool is_label = column.type == FrameColumn::Type::labels;
+  if (std::isnan(value) || (is_label && value < 0)) return no_value;
+  if (is_label ? value >= static_cast<double>(column.labels.size())
+               : std::abs(value) > largest_value) {
+    if (is_ignored) return no_value;
+    refuse(frame.name, 0, "row {} of column {} holds {}; store NaN for a missing value", row + 1,
+           in_quotes(column.name), value);
+  }
+  return value + 0.0;  // The sum turns -0 into 0.
 }
 
 }  // namespace mlpsweep::data

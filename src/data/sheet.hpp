@@ -7,97 +7,115 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "matrices.hpp"
+#include "mlpsweep/data/frame.hpp"
 #include "text_rows.hpp"
 
 namespace mlpsweep::data {
 
-// A cell is a double: a number, the plain NaN if it is missing, or for a word a NaN that carries 50
-// bits of the word's hash. So the file is parsed once, before any column's kind is known, and the
-// cells become the table's values in place.
+// A cell is a double: a number, the plain NaN if it is empty, or a NaN that carries the index of a
+// word. So a file is parsed once, before any column's kind is known, and the cells become the
+// table's values in place.
 inline constexpr std::uint64_t word_tag = 0x7ffc'0000'0000'0000;
 inline std::uint64_t bits_of(double cell) { return std::bit_cast<std::uint64_t>(cell); }
 inline bool is_word(double cell) { return (bits_of(cell) & word_tag) == word_tag; }
 
-struct Spelling {
-  std::string text;
-  std::size_t line = 0;  // Where it first stood.
-};
-using Spellings = std::unordered_map<std::uint64_t, Spelling>;  // By the cell's bits.
-
-struct Example : Spelling {
-  std::size_t row = 0;
-};
-
-struct SheetColumn {
-  std::string name;
-  Declared declared = Declared::nothing;
-  bool is_skipped = false;     // Its cells are not read.
-  bool keeps_numbers = false;  // Class labels are shown as they were written: 01, not 1.
-  Spellings words;             // The first of them, up to one more than a category may have.
-  Spellings numbers;
-  // The first number that has no symbol, that has one, and that has another. 0 needs none.
-  Example first_plain;
-  Example first_with_symbol;
-  Example other_symbol;
-
-  void note_number(std::string_view text, std::size_t line, std::size_t row);
+// A distinct text in a column. A number is a word too where its spelling may matter, as in 007.
+struct Word {
+  std::uint64_t hash = 0;
+  size_t end = 0;           // Of its text, among the column's.
+  double value = no_value;  // The number that it spells, and once the column is read its value.
+  std::uint32_t line = 0;   // Where it first stood.
+  std::uint32_t rows = 0;
 };
 
-// What a column's cells are.
+// What a column's cells are. Missing ones do not count.
 struct Census {
-  std::size_t numbers = 0;
-  std::size_t words = 0;
+  size_t numbers = 0;
+  size_t bare_numbers = 0;  // Those that are not words.
+  size_t texts = 0;
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   bool is_whole = true;
 
-  void add(double cell);
+  void add(double number, size_t rows = 1);
 };
 
-// A file's cells, before they are understood.
+class SheetColumn {
+ public:
+  double cell_for(std::string_view text, double number, size_t line);
+  std::string_view text_of(const Word& word) const;
+  const Word* word_in(double cell) const {
+    return is_word(cell) ? &words[bits_of(cell) & ~word_tag] : nullptr;
+  }
+
+  std::string name;
+  Declared declared = Declared::nothing;
+  bool is_ignored =
+      false;  // It is read all the same, since it may show which rows belong together.
+  bool keeps_spelling = false;  // Its numbers are words, as far as the limit on labels.
+  bool is_read = false;         // Its words have their values under the schema.
+  bool holds_dates = false;
+  std::optional<std::string_view> symbol;  // Of its numbers. One with another symbol is a word.
+  std::vector<Word> words;
+  Census census;
+
+ private:
+  std::string texts_;
+  std::vector<std::uint32_t> places_;  // An open-addressed table of the words' indices, plus 1.
+};
+
+// A table's cells, before they are understood.
 class Sheet {
  public:
-  Sheet(std::string path, const Heading& heading);
+  Sheet(std::string path, const Heading& heading, std::string_view missing_cells);
 
-  void fill(TextRows& source, const MissingCells& missing);
-  void fill(const Matrices& source, const MissingCells& missing);
+  void fill(TextRows& source);
+  void fill(const Matrices& source);
+  void fill(const Frame& source);
 
-  std::size_t rows() const { return rows_; }
-  std::size_t first_line() const { return first_line_; }
-  double& at(std::size_t row, std::size_t column) { return cells_.get()[row * width_ + column]; }
-  double at(std::size_t row, std::size_t column) const {
-    return cells_.get()[row * width_ + column];
+  size_t rows() const { return rows_; }
+  double& at(size_t row, size_t column) { return cells_.get()[row * width_ + column]; }
+  double at(size_t row, size_t column) const { return cells_.get()[row * width_ + column]; }
+  double value(size_t row, size_t column) const {
+    const double cell = at(row, column);
+    return is_word(cell) ? columns[column].word_in(cell)->value : cell;
   }
-  std::vector<double> column(std::size_t index, std::size_t most_rows = SIZE_MAX) const;
-  Census census(std::size_t column) const;
-  std::vector<Census> census() const;
+  std::vector<double> values(size_t column, std::span<const std::uint32_t> rows) const;
+  std::vector<std::uint32_t> all_rows() const;
+  bool is_missing(const SheetColumn& column, const Word& word) const;
 
-  void drop_rows_from(std::size_t row);
-  void drop_rows_without(std::span<const std::size_t> needed);
+  void take_census();  // Also counts each word's rows.
+  void drop_last_rows(size_t count) { rows_ -= count; }
+  size_t drop_rows_without(std::span<const size_t> needed);
 
-  // Hands over the cells of the `kept` columns, which ascend.
-  std::shared_ptr<const double> release(std::span<const std::size_t> kept);
+  // Hands over the values of the `kept` columns, which ascend.
+  std::shared_ptr<const double> release(std::span<const size_t> kept);
 
   const std::string path;
   const bool has_header;
+  const MissingCells missing;
+  NumberStyle style;
+  size_t first_line = 0;  // 0 unless the table is text.
   std::vector<SheetColumn> columns;
 
  private:
-  double read_cell(std::string_view text, SheetColumn& column, const TextRows& source,
-                   const MissingCells& missing);
+  double read_cell(std::string_view text, SheetColumn& column, size_t line);
   void require_room(double rows) const;
-  void reserve(std::size_t cells);
+  void reserve(size_t cells);
 
-  std::size_t width_;
-  std::size_t rows_ = 0;
-  std::size_t first_line_ = 0;
-  std::size_t spelling_bytes_ = 0;
+  size_t width_;
+  size_t rows_ = 0;
   // From malloc: realloc moves the pages of a large block, where a vector would copy them.
   std::unique_ptr<double, void (*)(void*)> cells_{nullptr, std::free};
 };
+
+// The frame's names and types. Throws InputError if it has no column or too many.
+Heading heading_of(const Frame& frame);
+
+// The number in a frame's row, or the index of its label; NaN if it is missing.
+double value_in(const Frame& frame, const FrameColumn& column, size_t row, bool is_ignored = false);
 
 }  // namespace mlpsweep::data

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "kinds.hpp"
-#include "matrices.hpp"
+#include "column_reader.hpp"
 #include "message.hpp"
 #include "mlpsweep/base/text.hpp"
-#include "names.hpp"
+#include "sheet.hpp"
 
 namespace mlpsweep {
 namespace {
@@ -16,39 +15,36 @@ using namespace data;
 
 constexpr size_t streamed_cells = size_t{1} << 18;
 constexpr size_t most_block_rows = 4096;
-constexpr double unseen = -1;
 
-// One of the trained table's inputs, and where the new file has it.
-struct Input {
-  const Column* column = nullptr;
-  size_t place = 0;
-  NameIndex labels;
-};
+bool is_wanted(const Column& column, Targets targets) {
+  return column.role == Role::input || (column.role == Role::target && targets == Targets::read);
+}
 
-Expected expected_of(const Schema& table) {
-  Expected expected{.marks = table.marks};
-  for (const Column& column : table.columns) {
+Expected expected_of(const Schema& schema) {
+  Expected expected{.marks = schema.marks, .is_schema = true};
+  for (const Column& column : schema.columns) {
     if (column.role != Role::input) continue;
-    if (table.has_header) expected.names.insert(folded(column.name));
+    if (schema.has_header) expected.names.insert(folded(column.name));
     for (const std::string& label : column.levels) expected.labels.insert(folded(label));
+    expected.has_numbers |= column.kind == Kind::number;
   }
   return expected;
 }
 
-std::vector<size_t> places_by_name(const Schema& table, const Heading& heading,
+std::vector<size_t> places_by_name(const Schema& schema, const Heading& heading, Targets targets,
                                    const std::string& path) {
   const NameIndex index(heading.names);
   std::vector<size_t> places;
   InputErrors errors;
-  for (const Column& column : table.columns) {
-    if (column.role != Role::input) continue;
+  for (const Column& column : schema.columns) {
+    if (!is_wanted(column, targets)) continue;
     const std::optional<size_t> place = index.find(column.name);
     const std::string again = column.name + " (2)";
     if (!place) {
       errors.add(fmt::format("{}: there is no column {}, which the net was trained on", path,
                              in_quotes(column.name)));
     } else if (index.find(again) &&
-               std::ranges::find(table.columns, again, &Column::name) == table.columns.end()) {
+               std::ranges::find(schema.columns, again, &Column::name) == schema.columns.end()) {
       errors.add(
           fmt::format("{}: several columns are named {}; keep one", path, in_quotes(column.name)));
     }
@@ -60,88 +56,90 @@ std::vector<size_t> places_by_name(const Schema& table, const Heading& heading,
 
 struct Layout {
   size_t width = 0;
-  std::vector<size_t> places;  // Of the inputs.
+  std::vector<size_t> places;  // Of the wanted columns.
 };
 
-Layout layout_without(const Schema& table, std::initializer_list<Role> omitted) {
-  Layout layout;
-  for (const Column& column : table.columns) {
-    if (column.role == Role::input) layout.places.push_back(layout.width);
-    if (std::ranges::find(omitted, column.role) == omitted.end()) ++layout.width;
+// New rows have all the trained table's columns, all but the targets, or only those that are
+// wanted.
+std::vector<size_t> places_by_position(const Schema& schema, const Heading& heading,
+                                       Targets targets, const std::string& path) {
+  std::array<Layout, 3> layouts;
+  for (const Column& column : schema.columns) {
+    const bool is_needed = is_wanted(column, targets);
+    const std::array has{true, is_needed || column.role != Role::target, is_needed};
+    for (size_t i = 0; i < layouts.size(); ++i) {
+      if (is_needed) layouts.at(i).places.push_back(layouts.at(i).width);
+      layouts.at(i).width += has.at(i) ? 1 : 0;
+    }
   }
-  return layout;
+  const size_t width = heading.names.size();
+  const Layout* fit = nullptr;
+  for (const Layout& layout : layouts) {
+    if (layout.width > width ||
+        layout.width + (heading.has_header ? 0 : heading.empty_columns) < width)
+      continue;
+    if (fit != nullptr && fit->width != layout.width && fit->places != layout.places) {
+      refuse(path, 0,
+             "every row ends in an empty cell, which may or may not be a column; write ? in it, or "
+             "remove the last separator");
+    }
+    if (fit == nullptr) fit = &layout;
+  }
+  if (fit != nullptr) return fit->places;
+  refuse(
+      path, 0,
+      "has {}; where a file has no header, columns are matched by position, so it needs {}{}",
+      counted(static_cast<long long>(width), "column"), layouts[0].width,
+      targets == Targets::read ? "" : fmt::format(", or {} without the target", layouts[1].width));
 }
 
-std::vector<size_t> places_by_position(const Schema& table, const Heading& heading,
-                                       const std::string& path) {
-  const std::array layouts{
-      layout_without(table, {}), layout_without(table, {Role::target}),
-      layout_without(table, {Role::target, Role::group, Role::part, Role::left_out})};
-  const size_t width = heading.names.size();
-  const auto* fit = std::ranges::find(layouts, width, &Layout::width);
-  if (fit == layouts.end()) {
-    refuse(path, 0,
-           "has {}; where a file has no header, columns are matched by position, so it needs {}, "
-           "or {} without the target",
-           counted(static_cast<long long>(width), "column"), layouts[0].width, layouts[1].width);
+// One of the schema's columns, and where the new rows have it.
+struct MatchedColumn {
+  size_t place = 0;
+  size_t slot = 0;
+  ColumnReader reader;
+};
+
+std::vector<MatchedColumn> match_columns(const Schema& schema, const Heading& heading,
+                                         Targets targets, const MissingCells& missing,
+                                         NumberStyle style, const std::string& path) {
+  const std::vector<size_t> places =
+      (heading.has_header && schema.has_header ? places_by_name : places_by_position)(
+          schema, heading, targets, path);
+  std::vector<MatchedColumn> matched;
+  for (const Column& column : schema.columns) {
+    if (is_wanted(column, targets))
+      matched.push_back({places[matched.size()],
+                         static_cast<size_t>(column.slot),
+                         {column, missing, style, path}});
   }
-  const auto* wider = std::ranges::find(layouts, width + heading.empty_columns, &Layout::width);
-  if (wider != layouts.end() && wider->places != fit->places) {
-    refuse(path, 0,
-           "every row ends in an empty cell, which may or may not be a column; write ? in it, or "
-           "remove the last separator");
-  }
-  return fit->places;
+  return matched;
+}
+
+// Rows of missing values, and a way to fill them in.
+std::pair<Table, View<double>> blank_rows(const Schema& schema, size_t rows) {
+  const auto values = std::make_shared<std::vector<double>>(rows * schema.width, no_value);
+  Table table{{.task = schema.task, .width = schema.width}};
+  table.rows = rows;
+  table.values = {values, values->data()};
+  return {table, {values->data(), rows, schema.width, schema.width}};
 }
 
 }  // namespace
 
 struct RowStream::State {
-  Schema trained;
+  std::string path;
+  Schema schema;
   MissingCells missing;
   std::unique_ptr<TextRows> text;
   std::optional<Matrices> matrices;
-  std::vector<Input> inputs;
+  std::vector<MatchedColumn> columns;
   std::optional<size_t> id_place;
   std::string id_name;
   size_t rows_read = 0;
   // Rows of bare separators count only once another row follows: spreadsheets end in many.
   size_t empty_rows = 0;
   std::span<const std::string_view> waiting;
-
-  // A currency's sign may come or go, but 70 and 70% are different numbers.
-  void require_unit(std::string_view cell, const Column& column) const {
-    const std::string_view now = symbol_of(cell);
-    const std::string_view then = column.symbol;
-    if (now == then || (now.empty() && then != "%") || (then.empty() && now != "%")) return;
-    refuse(text->file().path(), text->line(),
-           "column {} had numbers with {} in training, but this cell holds {}; write them alike",
-           in_quotes(column.name), then.empty() ? "no sign" : then, in_quotes(cell));
-  }
-
-  double value_of(std::string_view cell, const Input& input) const {
-    const double number = parse_number(cell, text->style());
-    if (!std::isnan(number)) {
-      if (missing.has(number)) return no_value;
-      if (number != 0 && input.column->kind == Kind::number) require_unit(cell, *input.column);
-      return value_of(number, input);
-    }
-    if (input.column->kind == Kind::category) {
-      // "NA" is missing, unless training knew it as a label in just that spelling.
-      const std::optional<size_t> level = input.labels.find(cell);
-      const bool is_exact = level && input.column->levels[*level] == cell;
-      if (!is_exact && missing.has(cell)) return no_value;
-      return level ? static_cast<double>(*level) : unseen;
-    }
-    if (missing.has(cell) || is_gap_among_numbers(cell)) return no_value;
-    refuse(text->file().path(), text->line(), "{}", stray_word(input.column->name, cell));
-  }
-
-  static double value_of(double number, const Input& input) {
-    if (input.column->kind == Kind::number || std::isnan(number)) return number;
-    const std::optional<size_t> level = input.labels.find(number_label(number));
-    return level ? static_cast<double>(*level) : unseen;
-  }
 
   // Each returns the number of rows that it filled.
   size_t read_text(View<double> to, std::vector<std::string>& ids) {
@@ -160,9 +158,8 @@ struct RowStream::State {
         --empty_rows;
         continue;
       }
-      for (const Input& input : inputs) {
-        to[row][input.column->slot] = value_of(waiting[input.place], input);
-      }
+      for (const auto& [place, slot, reader] : columns)
+        to[row][slot] = reader.read(waiting[place], text->line());
       waiting = {};
     }
     return to.rows;
@@ -174,32 +171,27 @@ struct RowStream::State {
     matrices->read(rows_read, cells.view(), missing);
     for (size_t row = 0; row < cells.rows(); ++row) {
       if (id_place) ids.push_back(number_label(cells[row][*id_place]));
-      for (const Input& input : inputs) {
-        to[row][input.column->slot] = value_of(cells[row][input.place], input);
-      }
+      for (const auto& [place, slot, reader] : columns)
+        to[row][slot] = reader.read(cells[row][place]);
     }
     return cells.rows();
   }
 };
 
-RowStream::RowStream(const std::string& path, const Schema& trained_on, const ReadOptions& options,
-                     const std::string& id_column, Targets)
-    : state_(new State{trained_on, MissingCells(options.missing.empty() ? trained_on.missing_cells
-                                                                        : options.missing)}) {
+RowStream::RowStream(const std::string& path, const Schema& schema, const ReadOptions& options,
+                     const std::string& id_column, Targets targets)
+    : state_(new State{
+          path, schema,
+          MissingCells(options.missing.empty() ? schema.missing_cells : options.missing)}) {
   State& state = *state_;
   if (holds_matrices(path)) {
     state.matrices.emplace(path);
   } else {
-    state.text = open_text(path, options, expected_of(trained_on));
+    state.text = open_text(path, options, expected_of(schema));
   }
   const Heading& heading = state.text ? state.text->heading() : state.matrices->heading();
-  const std::vector<size_t> places = heading.has_header && trained_on.has_header
-                                         ? places_by_name(trained_on, heading, path)
-                                         : places_by_position(trained_on, heading, path);
-  for (const Column& column : state.trained.columns) {
-    if (column.role != Role::input) continue;
-    state.inputs.push_back({&column, places[state.inputs.size()], NameIndex(column.levels)});
-  }
+  state.columns = match_columns(state.schema, heading, targets, state.missing,
+                                state.text ? state.text->style() : NumberStyle(), state.path);
   if (id_column.empty()) return;
   const std::vector<size_t> ids = NameIndex(heading.names).select(id_column, "id", path);
   if (ids.size() != 1) refuse(path, 0, "--id takes one column");
@@ -211,19 +203,37 @@ RowStream::~RowStream() = default;
 
 std::optional<RowBlock> RowStream::next() {
   State& state = *state_;
-  const size_t width = state.trained.width;
-  const size_t rows = std::clamp<size_t>(streamed_cells / width, 1, most_block_rows);
-  const auto values = std::make_shared<std::vector<double>>(rows * width, no_value);
-  RowBlock block{.table = {{.task = state.trained.task, .width = width}}};
-  const View<double> to{values->data(), rows, width, width};
+  auto [table, to] = blank_rows(
+      state.schema, std::clamp<size_t>(streamed_cells / state.schema.width, 1, most_block_rows));
+  RowBlock block{std::move(table)};
   block.table.rows =
       state.text ? state.read_text(to, block.ids) : state.read_matrices(to, block.ids);
   if (block.table.rows == 0) return std::nullopt;
   state.rows_read += block.table.rows;
-  block.table.values = {values, values->data()};
   return block;
 }
 
 const std::string& RowStream::id_name() const { return state_->id_name; }
+
+Table read_rows(const Frame& frame, const Schema& schema, Targets targets) {
+  const MissingCells missing(schema.missing_cells);
+  auto [table, to] = blank_rows(schema, frame.rows);
+  for (const auto& [place, slot, reader] :
+       match_columns(schema, heading_of(frame), targets, missing, {}, frame.name)) {
+    const FrameColumn& column = frame.columns[place];
+    std::vector<std::optional<double>> known(column.labels.size());
+    for (size_t row = 0; row < frame.rows; ++row) {
+      const double value = value_in(frame, column, row);
+      if (column.type != FrameColumn::Type::labels || std::isnan(value)) {
+        to[row][slot] = reader.read(value);
+        continue;
+      }
+      std::optional<double>& level = known[static_cast<size_t>(value)];
+      if (!level) level = reader.read(strip(column.labels[static_cast<size_t>(value)]), 0);
+      to[row][slot] = *level;
+    }
+  }
+  return table;
+}
 
 }  // namespace mlpsweep

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "message.hpp"
 #include "mlpsweep/base/text.hpp"
@@ -18,18 +19,18 @@ constexpr size_t most_lines = 40;
 constexpr size_t most_labels = 12;
 
 // Columns `first` to `last` of a table, which one line describes.
-struct Run {
+struct ColumnRange {
   size_t first = 0;
   size_t last = 0;
   std::int64_t missing = 0;
 };
 
-std::vector<Run> find_runs(const std::vector<Column>& columns) {
+std::vector<ColumnRange> find_runs(const std::vector<Column>& columns) {
   const auto alike = [](const Column& a, const Column& b) {
-    return a.role == b.role && a.kind == b.kind && a.levels.size() == b.levels.size() &&
-           a.note == b.note;
+    return a.role == b.role && a.role != Role::left_out && a.kind == b.kind &&
+           a.levels.size() == b.levels.size() && a.note == b.note;
   };
-  std::vector<Run> runs;
+  std::vector<ColumnRange> runs;
   for (size_t i = 0; i < columns.size(); ++i) {
     if (i == 0 || columns.size() <= most_single_columns || !alike(columns[i - 1], columns[i])) {
       runs.push_back({.first = i});
@@ -67,37 +68,43 @@ std::string headline(const Table& table) {
     text += fmt::format("; dropped {} with no target (blank, NA or the like)",
                         counted(static_cast<long long>(table.dropped_rows), "row"));
   }
-  if (table.dependence.on == Dependence::On::repeats) {
-    text +=
-        fmt::format("; {} of others, kept together in splits unless --group none", "exact repeats");
-  }
   if (!table.note.empty()) text += "; " + table.note;
   return text + '\n';
 }
 
-// Keeps the first runs, and every run that is neither an input nor left out.
-std::string shorten(const Table& table, std::vector<Run>& runs) {
+// Keeps the first lines, and those of columns that are neither inputs nor left out. Returns lines
+// that count the other inputs, and that name every other column which has a note, under that note.
+std::string shorten(const Table& table, std::vector<ColumnRange>& runs) {
   if (runs.size() <= most_lines) return {};
   long long inputs = 0;
-  long long left_out = 0;
-  std::vector<Run> kept;
-  for (const Run& run : runs) {
-    const Role role = table.columns[run.first].role;
-    if (kept.size() < most_lines / 2 || (role != Role::input && role != Role::left_out)) {
+  std::map<std::string, std::vector<std::string>> noted;
+  std::vector<ColumnRange> kept;
+  for (const ColumnRange& run : runs) {
+    const Column& column = table.columns[run.first];
+    if (kept.size() < most_lines / 2 ||
+        (column.role != Role::input && column.role != Role::left_out)) {
       kept.push_back(run);
-    } else {
-      (role == Role::input ? inputs : left_out) += static_cast<long long>(run.last - run.first + 1);
+      continue;
+    }
+    for (size_t i = run.first; i <= run.last; ++i) {
+      inputs += column.note.empty() ? 1 : 0;
+      if (!column.note.empty())
+        noted[fmt::format("{} ({})", meaning(column), column.note)].push_back(
+            printable(table.columns[i].name));
     }
   }
   runs = kept;
-  return fmt::format("  not shown: {}, and {} left out\n", counted(inputs, "input column"),
-                     with_commas(left_out));
+  std::string text =
+      inputs > 0 ? fmt::format("  not shown: {}\n", counted(inputs, "input column")) : "";
+  for (const auto& [note, names] : noted)
+    text += fmt::format("  also {}: {}\n", note, fmt::join(names, ", "));
+  return text;
 }
 
 }  // namespace
 
 std::string describe(const Table& table) {
-  std::vector<Run> runs = find_runs(table.columns);
+  std::vector<ColumnRange> runs = find_runs(table.columns);
   const std::string rest = shorten(table, runs);
   std::vector<std::string> numbers;
   std::vector<std::string> titles;
@@ -124,7 +131,10 @@ std::string describe(const Table& table) {
     }
     text += column.note.empty() ? "\n" : fmt::format(" ({})\n", column.note);
   }
-  return text + rest;
+  text += rest;
+  if (!table.dependence.sentence.empty()) text += table.dependence.sentence + '\n';
+  for (const Leak& leak : table.leaks) text += leak.sentence + '\n';
+  return text;
 }
 
 }  // namespace mlpsweep

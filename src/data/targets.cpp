@@ -1,13 +1,11 @@
-#include "targets.hpp"
-
 #include <algorithm>
 #include <unordered_set>
 
+#include "infer.hpp"
 #include "kinds.hpp"
 #include "limits.hpp"
 #include "message.hpp"
 #include "mlpsweep/base/text.hpp"
-#include "names.hpp"
 
 namespace mlpsweep::data {
 namespace {
@@ -16,14 +14,18 @@ constexpr size_t most_guessed_classes = 20;
 
 // Words, or a few whole values that recur: twelve prices in twelve rows are no classes.
 bool looks_like_classes(const Sheet& sheet, size_t column) {
+  const SheetColumn& cells = sheet.columns[column];
   std::unordered_set<std::uint64_t> values;
   size_t filled = 0;
   for (size_t row = 0; row < sheet.rows(); ++row) {
-    const double cell = sheet.at(row, column);
-    if (std::isnan(cell) && !is_word(cell)) continue;
+    const double number = sheet.value(row, column);
+    const Word* word = cells.word_in(sheet.at(row, column));
+    if (std::isnan(number) && (word == nullptr || cells.is_read || sheet.is_missing(cells, *word)))
+      continue;
     ++filled;
-    values.insert(bits_of(cell));
-    if (values.size() > most_guessed_classes || (!is_word(cell) && !is_whole(cell))) return false;
+    values.insert(std::isnan(number) ? word->hash : bits_of(number));
+    if (values.size() > most_guessed_classes || !(std::isnan(number) || is_whole(number)))
+      return false;
   }
   return values.size() > 1 && (values.size() == 2 || 3 * values.size() <= 2 * filled);
 }
@@ -46,32 +48,34 @@ bool have_like_ranges(const Census& a, const Census& b) {
 
 bool counts_rows(const Sheet& sheet, size_t column) {
   for (size_t row = 1; row < sheet.rows(); ++row) {
-    if (sheet.at(row, column) != sheet.at(row - 1, column) + 1) return false;
+    if (sheet.value(row, column) != sheet.value(row - 1, column) + 1) return false;
   }
-  return sheet.rows() >= 10 && sheet.at(0, column) <= 1;
+  return sheet.rows() >= 10 && sheet.value(0, column) <= 1;
 }
 
 // Why the last column may not be the target; empty if there is no reason to doubt it.
-std::string doubt_about(const Sheet& sheet, size_t last, const Census& census) {
+std::string doubt_about(const Sheet& sheet, size_t last) {
+  const Census& census = sheet.columns[last].census;
   const std::string& name = sheet.columns[last].name;
   if (names_target(name) || folded(name) == "y") return {};
   if (last > 1 && counts_rows(sheet, last)) return "it is a row number";
-  if (2 * (census.words + census.numbers) < sheet.rows()) return "most of its cells are empty";
-  const bool is_text = census.words > census.numbers;
+  if (2 * (census.texts + census.numbers) < sheet.rows()) return "most of its cells are empty";
+  const bool has_words = census.texts > census.numbers;
   const bool is_classes = looks_like_classes(sheet, last);
   for (size_t i = 0; i < last; ++i) {
-    if (names_target(sheet.columns[i].name) && !sheet.columns[i].is_skipped) {
+    if (names_target(sheet.columns[i].name) && !sheet.columns[i].is_ignored) {
       return fmt::format("another is named {}", in_quotes(sheet.columns[i].name));
     }
   }
-  const Census neighbour = sheet.census(last - 1);
-  const bool is_alike = is_text == (neighbour.words > neighbour.numbers) &&
+  if (last == 0) return {};
+  const Census& neighbour = sheet.columns[last - 1].census;
+  const bool is_alike = has_words == (neighbour.texts > neighbour.numbers) &&
                         is_classes == looks_like_classes(sheet, last - 1);
   if (sheet.has_header) {
     const bool is_in_series = without_digits(name) == without_digits(sheet.columns[last - 1].name);
     return is_in_series && is_alike ? "it looks like its neighbours" : "";
   }
-  if (is_classes || is_text) return {};
+  if (is_classes || has_words) return {};
   if (is_alike && have_like_ranges(census, neighbour)) return "it looks like its neighbours";
   for (size_t i = 0; i < std::min<size_t>(2, last); ++i) {
     if (looks_like_classes(sheet, i)) return fmt::format("column {} looks like classes", i + 1);
@@ -79,83 +83,122 @@ std::string doubt_about(const Sheet& sheet, size_t last, const Census& census) {
   return {};
 }
 
-void require_clear_default(const Sheet& sheet, size_t last, const Census& census) {
-  const std::string doubt = doubt_about(sheet, last, census);
+void require_clear_default(const Sheet& sheet, size_t last) {
+  const std::string doubt = doubt_about(sheet, last);
   if (doubt.empty()) return;
   refuse(sheet.path, 0,
          "which column is to be predicted? The last is {}, but {}; name one with --target",
          in_quotes(sheet.columns[last].name), doubt);
 }
 
-void settle_classes(Sheet& sheet, size_t index, bool keep_case, Column& column) {
-  Categories classes = make_categories(sheet, index, keep_case);
-  std::vector<size_t> sizes(classes.count);
-  size_t filled = 0;
-  for (const double place : sheet.column(index)) {
-    if (std::isnan(place)) continue;
-    ++sizes[static_cast<size_t>(place)];
-    ++filled;
-  }
-  const bool has_few_rows_each = (classes.count > 4 && 3 * classes.count > 2 * filled) ||
-                                 (classes.count > 100 && 3 * classes.count > filled);
-  if (classes.count > most_classes || classes.labels.empty() || has_few_rows_each) {
+void require_usable_classes(const Sheet& sheet, size_t classes, const Census& census,
+                            const Column& column) {
+  const size_t filled = census.numbers + census.texts;
+  if (classes > most_classes || (classes > 4 && 3 * classes > 2 * filled) ||
+      (classes > 100 && 3 * classes > filled)) {
     refuse(sheet.path, 0,
-           "the target, column {}, has {} different values in {}: too many for classes; name "
+           "the target, column {}, has {}{} different values in {}: too many for classes; name "
            "another with --target",
-           in_quotes(column.name), with_commas(static_cast<long long>(classes.count)),
+           in_quotes(column.name), classes > most_levels ? "over " : "",
+           with_commas(static_cast<long long>(std::min(classes, most_levels))),
            counted(static_cast<long long>(filled), "row"));
   }
-  if (classes.count == 1) {
+  if (classes == 1) {
     refuse(sheet.path, 0,
            "the target, column {}, has one class only, {}, so there is nothing to learn; name "
            "another with --target",
-           in_quotes(column.name), in_quotes(classes.labels.front()));
-  }
-  if (!classes.doubt.empty()) refuse(sheet.path, 0, "{}", classes.doubt);
-  column.kind = Kind::category;
-  column.levels = std::move(classes.labels);
-  column.note = classes.note;
-  if (const auto lone = std::ranges::count(sizes, 1); lone > 0) {
-    column.note += fmt::format("{}{} {} one row only", column.note.empty() ? "" : "; ", lone,
-                               lone == 1 ? "class has" : "classes have");
+           in_quotes(column.name), in_quotes(column.levels.front()));
   }
 }
 
-Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Column& column) {
-  const Census census = sheet.census(index);
-  if (census.numbers + census.words == 0) {
+void add_note(Column& column, std::string_view note) {
+  column.note += fmt::format("{}{}", column.note.empty() ? "" : "; ", note);
+}
+
+void settle_classes(Sheet& sheet, size_t index, Request request, bool is_listed, Column& column) {
+  Labels labels = labels_of(sheet, index);
+  const Census& census = sheet.columns[index].census;
+  if (labels.size() > most_levels) require_usable_classes(sheet, labels.size(), census, column);
+  if (!request.match && !is_listed && may_have_na_label(sheet, index, labels)) {
+    if (!request.kind) {
+      refuse(sheet.path, 0,
+             "the target, column {0}, holds NA beside {1} and {2}; give --categorical {0} if NA is "
+             "a class, or --missing NA if it means no value",
+             in_quotes(column.name), labels[0].text, labels[1].text);
+    }
+    request.has_na_label = true;
+  }
+  read_as_labels(sheet, index, std::move(labels), request, column);
+  require_usable_classes(sheet, column.levels.size(), census, column);
+  std::vector<size_t> sizes(column.levels.size());
+  for (size_t row = 0; row < sheet.rows(); ++row) {
+    if (const double level = sheet.value(row, index); level >= 0)
+      ++sizes[static_cast<size_t>(level)];
+  }
+  if (const auto lone = std::ranges::count(sizes, 1); lone > 0)
+    add_note(column,
+             fmt::format("{} {} one row only", lone, lone == 1 ? "class has" : "classes have"));
+}
+
+// Whether a target of numbers is written as codes are. Asks where they may as well be a quantity.
+bool holds_codes(const Sheet& sheet, size_t index, std::optional<Task> task) {
+  if (sheet.columns[index].words.size() > most_classes || sheet.columns[index].words.empty())
+    return false;
+  const Labels labels = labels_of(sheet, index);
+  const bool are_few = labels.size() <= most_guessed_classes;
+  const bool is_padded = are_padded_codes(labels);
+  const std::vector<std::string> twins = twin_spellings(labels);
+  const bool has_twins = !twins.empty() && !sheet.columns[index].census.is_whole &&
+                         (task || (are_few && 3 * labels.size() <= sheet.rows()));
+  if (!is_padded && !has_twins) return false;
+  if (task || (is_padded && are_few)) return true;
+  refuse(sheet.path, 0,
+         "the target, column {}, holds numbers that may be codes ({}); give --task classify or "
+         "--task regress",
+         in_quotes(sheet.columns[index].name),
+         is_padded ? "some have leading zeros" : fmt::format("both {} and {}", twins[0], twins[1]));
+}
+
+void require_no_code(const Sheet& sheet, size_t index) {
+  const std::vector<double> codes = codes_for_no_reading(sheet, index);
+  if (codes.empty()) return;
+  refuse(sheet.path, 0,
+         "the target, column {0}, holds {1}, far from all its other values; give --missing {1} "
+         "if that means no value, or else --numeric or --categorical",
+         in_quotes(sheet.columns[index].name), codes.front());
+}
+
+Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Table& table) {
+  Column& column = table.columns[index];
+  const Request& request = requests.columns[index];
+  if (sheet.columns[index].census.numbers + sheet.columns[index].census.texts == 0) {
     refuse(sheet.path, 0, "the target, column {}, has no values; name another with --target",
            in_quotes(column.name));
   }
-  const std::optional<Kind> asked = requests.columns[index].kind;
   std::optional<Task> task = requests.task;
-  if (asked && !task) task = asked == Kind::category ? Task::classify : Task::regress;
-  const bool is_text = asked.value_or(guess_kind(sheet, index, census)) == Kind::category;
-  if (requests.targets.size() > 1 &&
-      task.value_or(is_text ? Task::classify : Task::regress) == Task::classify) {
+  if (request.kind && !task) task = request.kind == Kind::category ? Task::classify : Task::regress;
+  const bool is_guessed = !request.kind && !requests.is_recalled;
+  const bool is_alone = requests.targets.size() == 1;
+  const bool has_words =
+      (request.kind ? *request.kind : guess_kind(sheet, index)) == Kind::category;
+  if (!is_alone && task.value_or(has_words ? Task::classify : Task::regress) == Task::classify) {
     refuse(sheet.path, 0, "column {} holds classes, and several targets must all be numbers",
            in_quotes(column.name));
   }
-  if (is_text && !asked && task != Task::classify) require_no_units(sheet, index, census);
-  if (!is_text || task == Task::regress) make_numbers(sheet, index);
-  if (requests.is_target_guessed) require_clear_default(sheet, index, census);
-  if (const auto code = missing_code(sheet, index, census); code && !asked && !is_text) {
-    refuse(sheet.path, 0,
-           "the target, column {0}, holds {1}, far from all its other values; give --missing {1} "
-           "if that means no value, or else --numeric or --categorical",
-           in_quotes(column.name), *code);
-  }
-  const bool is_classes =
-      is_text || (requests.targets.size() == 1 && looks_like_classes(sheet, index));
-  if (task.value_or(is_classes ? Task::classify : Task::regress) == Task::regress) {
+  if (has_words && is_guessed && task != Task::classify)
+    require_no_units(sheet, index, labels_of(sheet, index));
+  const bool has_labels =
+      task != Task::regress &&
+      (has_words || (is_guessed && is_alone && holds_codes(sheet, index, task)));
+  if (!has_labels) read_as_numbers(sheet, index, column);
+  if (requests.is_target_guessed && !requests.is_recalled) require_clear_default(sheet, index);
+  if (is_guessed && !has_labels) require_no_code(sheet, index);
+  const bool is_classes = has_labels || (is_alone && looks_like_classes(sheet, index));
+  if (task.value_or(is_classes ? Task::classify : Task::regress) == Task::regress)
     return Task::regress;
-  }
-  const bool keep_case = asked || sheet.columns[index].declared == Declared::labels;
-  settle_classes(sheet, index, keep_case, column);
-  if (!task && !is_text && column.levels.size() > 2) {
-    column.note += column.note.empty() ? "" : "; ";
-    column.note += "for a quantity, give --task regress";
-  }
+  settle_classes(sheet, index, request, !table.missing_cells.empty(), column);
+  if (!task && !has_words && column.levels.size() > 2)
+    add_note(column, "for a quantity, give --task regress");
   return Task::classify;
 }
 
@@ -164,14 +207,14 @@ Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Column&
 void settle_targets(Sheet& sheet, const Requests& requests, Table& table) {
   for (const size_t index : requests.targets) {
     table.columns[index].role = Role::target;
-    table.task = settle_target(sheet, index, requests, table.columns[index]);
+    table.task = settle_target(sheet, index, requests, table);
   }
-  const size_t rows = sheet.rows();
-  sheet.drop_rows_without(requests.targets);
-  table.dropped_rows = rows - sheet.rows();
+  table.dropped_rows = sheet.drop_rows_without(requests.targets);
   if (sheet.rows() == 0) refuse(sheet.path, 0, "no row has all of its targets");
+  if (table.dropped_rows > 0) sheet.take_census();
   for (const size_t index : requests.targets) {
-    if (const Census census = sheet.census(index); census.low == census.high) {
+    const Census& census = sheet.columns[index].census;
+    if (table.task == Task::regress && census.low == census.high) {
       refuse(sheet.path, 0,
              "the target, column {}, is {} in every row, so there is nothing to learn; name "
              "another with --target",

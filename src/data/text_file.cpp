@@ -14,6 +14,7 @@
 #include "message.hpp"
 #include "mlpsweep/base/digest.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/data/read.hpp"
 
 namespace mlpsweep::data {
 namespace {
@@ -101,6 +102,10 @@ class TextFile::Bytes {
 
  private:
   std::string_view inflate_some() {
+    if (!is_inside_member_ && unread_.starts_with('\0')) {  // Tape and tar pad a file with zeros.
+      unread_.remove_prefix(std::min(unread_.size(), unread_.find_first_not_of('\0')));
+      return {};
+    }
     inflated_.resize(block_bytes);
     gzip_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(unread_.data()));
     gzip_.avail_in = static_cast<uInt>(unread_.size());
@@ -143,15 +148,16 @@ class TextFile::Decoder {
 
   // Appends as much as is valid, and says whether all was. No bytes stand for the file's end.
   bool append(std::string_view bytes, std::string& text) {
-    if (bytes.empty()) return unfinished_.empty();
     if (name == "UTF-8" && unfinished_.empty() && is_ascii(bytes)) {  // Far faster than iconv.
       text += bytes;
       return true;
     }
+    if (bytes.empty() && !unfinished_.empty()) return false;
     unfinished_ += bytes;
-    char* from = unfinished_.data();
+    // With no input, iconv gives up a letter that it held back in case an accent followed.
+    char* from = bytes.empty() ? nullptr : unfinished_.data();
     size_t left = unfinished_.size();
-    size_t room = 4 * left;
+    size_t room = 4 * left + 16;
     text.resize(text.size() + room);
     char* to = text.data() + text.size() - room;
     const bool is_valid =
@@ -183,6 +189,7 @@ TextFile::~TextFile() = default;
 void TextFile::append_block() {
   const std::string_view bytes = bytes_->next();
   const size_t old_size = text_.size();
+  if (old_size + passed_ == 0) require_no_other_format(path_, bytes);
   const bool is_valid = decoder_->append(bytes, text_);
   const size_t nul = text_.find('\0', old_size);
   if (!is_valid || nul != std::string::npos) {
@@ -234,10 +241,10 @@ size_t count_lines(std::string_view text) {
       std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')));
 }
 
-std::uint64_t digest_of_file(const std::string& path) {
-  Blocks blocks(path);
+}  // namespace mlpsweep::data
+
+std::uint64_t mlpsweep::digest_of_file(const std::string& path) {
+  data::Blocks blocks(path);
   while (!blocks.next().empty()) continue;
   return blocks.digest_so_far();
 }
-
-}  // namespace mlpsweep::data

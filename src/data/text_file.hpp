@@ -53,6 +53,7 @@ inline std::size_t line_end(std::string_view text) {
 
 std::size_t count_lines(std::string_view text);
 
-std::uint64_t digest_of_file(const std::string& path);
+// Refuses a spreadsheet, an archive or the like by its name, from the bytes that it starts with.
+void require_no_other_format(const std::string& path, std::string_view start);
 
 }  // namespace mlpsweep::data

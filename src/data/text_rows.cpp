@@ -19,7 +19,7 @@ std::string first_words(std::string_view text) {
 
 }  // namespace
 
-void TextRows::set_names(std::vector<std::string> names) {
+void Heading::make_names_distinct() {
   std::unordered_map<std::string, int> uses;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (names[i].size() > 2 && names[i].starts_with('\'') && names[i].ends_with('\'')) {
@@ -30,7 +30,6 @@ void TextRows::set_names(std::vector<std::string> names) {
       names[i] += fmt::format(" ({})", use);
     }
   }
-  heading_.names = std::move(names);
 }
 
 std::unique_ptr<TextRows> open_text(const std::string& path, const ReadOptions& options,

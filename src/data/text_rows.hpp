@@ -14,15 +14,24 @@
 
 namespace mlpsweep::data {
 
-// What a file says of a column's cells, if anything.
-enum class Declared { nothing, numbers, labels };
+// What is known of a column's cells before they are read.
+enum class Declared {
+  nothing,
+  some_words,  // The first rows have words, so the numbers among them may be labels too.
+  numbers,
+  labels,  // From a list, to be taken as they stand.
+  words,   // Text, even where it spells a number.
+  dates,
+};
 
 // What a file says of its columns before its first row.
 struct Heading {
   std::vector<std::string> names;  // Distinct. Without a header, numbers from 1.
   std::vector<Declared> declared;  // Empty if it says nothing.
   bool has_header = true;
-  std::size_t empty_columns = 0;  // At the end of each row; they have no names.
+  std::size_t empty_columns = 0;  // As in Start.
+
+  void make_names_distinct();  // Names the unnamed, and numbers the repeats of a name.
 };
 
 // The rows of a table that is written as text.
@@ -34,23 +43,19 @@ class TextRows {
   // One cell for each column, alive until the next call; none at the end of the file.
   virtual std::span<const std::string_view> next() = 0;
 
-  virtual std::string marks() const { return {}; }  // As in Table.
+  virtual std::string marks() const { return {}; }           // As in Schema.
+  virtual std::vector<std::string> passed_over() const = 0;  // Titles and the like, so far.
 
   const TextFile& file() const { return *file_; }
   const Heading& heading() const { return heading_; }
   NumberStyle style() const { return style_; }
-  std::size_t line() const { return line_; }                  // Of the last row.
-  std::size_t passed_lines() const { return passed_lines_; }  // Titles and the like, so far.
+  std::size_t line() const { return line_; }  // Of the last row.
 
  protected:
-  // Names the unnamed, and numbers the repeats of a name.
-  void set_names(std::vector<std::string> names);
-
   std::unique_ptr<TextFile> file_;
   Heading heading_;
   NumberStyle style_;
   std::size_t line_ = 0;
-  std::size_t passed_lines_ = 0;
 };
 
 std::unique_ptr<TextRows> open_text(const std::string& path, const ReadOptions& options,

@@ -1,8 +1,8 @@
-#include "totals.hpp"
-
 #include <algorithm>
 #include <map>
 #include <optional>
+
+#include "infer.hpp"
 
 namespace mlpsweep::data {
 namespace {
@@ -14,12 +14,13 @@ constexpr size_t most_closing_rows = 16;
 std::string own_label(const Sheet& sheet, size_t row) {
   for (size_t column = 0; column < std::min<size_t>(3, sheet.columns.size()); ++column) {
     const std::uint64_t bits = bits_of(sheet.at(row, column));
-    const auto word = sheet.columns[column].words.find(bits);
-    if (word == sheet.columns[column].words.end()) continue;
+    const SheetColumn& cells = sheet.columns[column];
+    const Word* word = cells.word_in(sheet.at(row, column));
+    if (word == nullptr || !std::isnan(word->value) || sheet.is_missing(cells, *word)) continue;
     for (size_t above = 0; above < row; ++above) {
       if (bits_of(sheet.at(above, column)) == bits) return {};
     }
-    std::string label = folded(word->second.text);
+    std::string label = folded(cells.text_of(*word));
     std::erase_if(label, [](char c) { return c == ':' || c == '.' || c == ' '; });
     return label;
   }
@@ -95,7 +96,8 @@ bool agrees(double cell, Statistic statistic, const Tally& above) {
 
 size_t count_numbers(const Sheet& sheet, size_t row) {
   size_t numbers = 0;
-  for (size_t i = 0; i < sheet.columns.size(); ++i) numbers += std::isnan(sheet.at(row, i)) ? 0 : 1;
+  for (size_t i = 0; i < sheet.columns.size(); ++i)
+    numbers += std::isnan(sheet.value(row, i)) ? 0 : 1;
   return numbers;
 }
 
@@ -104,9 +106,18 @@ bool sums_up(const Sheet& sheet, size_t row, const std::vector<Tally>& above) {
   const std::optional<Statistic> named = statistic_named(own_label(sheet, row));
   if (named == Statistic::other) return true;
   size_t matches = 0;
-  for (size_t i = 0; i < above.size(); ++i)
-    matches += agrees(sheet.at(row, i), named.value_or(Statistic::sum), above[i]) ? 1 : 0;
-  return matches >= (named ? 1 : 2) && 2 * matches > count_numbers(sheet, row);
+  bool stands_out = named.has_value();
+  for (size_t i = 0; i < above.size(); ++i) {
+    const double number = sheet.value(row, i);
+    const bool matches_here = agrees(number, named.value_or(Statistic::sum), above[i]);
+    matches += matches_here ? 1 : 0;
+    // In a series that doubles, each row is about the sum of those above. A row of totals lacks
+    // a cell that they have, or it is far more than twice any of them.
+    stands_out |= std::isnan(number) ? !is_word(sheet.at(row, i)) &&
+                                           bits_of(sheet.at(row - 1, i)) != bits_of(no_value)
+                                     : matches_here && above[i].high < 0.4 * number;
+  }
+  return stands_out && matches >= (named ? 1 : 2) && 2 * matches > count_numbers(sheet, row);
 }
 
 // Rows of values after a total would make it a subtotal, or an odd row of the table.
@@ -127,18 +138,15 @@ bool closes_table(const Sheet& sheet, size_t first, const std::vector<Tally>& ab
 
 }  // namespace
 
-size_t drop_totals(Sheet& sheet) {
+size_t count_closing_rows(const Sheet& sheet) {
   std::vector<Tally> above(sheet.columns.size());
-  const size_t rows = sheet.rows();
-  for (size_t row = 0; row < rows; ++row) {
-    if (row >= fewest_summed && row + most_closing_rows >= rows &&
-        closes_table(sheet, row, above)) {
-      sheet.drop_rows_from(row);
-      break;
-    }
-    for (size_t i = 0; i < above.size(); ++i) above[i].add(sheet.at(row, i));
+  for (size_t row = 0; row < sheet.rows(); ++row) {
+    const size_t left = sheet.rows() - row;
+    if (row >= fewest_summed && left <= most_closing_rows && closes_table(sheet, row, above))
+      return left;
+    for (size_t i = 0; i < above.size(); ++i) above[i].add(sheet.value(row, i));
   }
-  return rows - sheet.rows();
+  return 0;
 }
 
 }  // namespace mlpsweep::data

@@ -16,9 +16,10 @@ namespace mlpsweep {
 namespace {
 
 constexpr double validation_share_of_folds = 0.2;
+constexpr int folds_in_time = 5;
 constexpr int most_folds = 100'000;
 
-enum class Part : std::uint8_t { train, validation, test };
+enum class Part : std::uint8_t { train, validation, test, unused };
 
 // Rows that stay together: a group, or a lone row.
 struct Block {
@@ -103,11 +104,95 @@ void take_fold(std::vector<Block>& blocks, int folds, int wanted, std::span<Part
 
 void require_blocks(const Table& table, const SplitPlan& plan, size_t have, size_t need) {
   if (have >= need) return;
-  const Column* group = table.find(Role::group);
-  throw InputError(
-      fmt::format("{}: too few {} for --split {}; choose another split{}", table.path,
-                  group != nullptr ? fmt::format("groups in column \"{}\"", group->name) : "rows",
-                  plan.text(), group != nullptr ? ", or give --group none" : ""));
+  const auto& [on, column, pieces, sentence] = table.dependence;
+  const std::string what =
+      on == Dependence::On::order ? "different times"
+      : column < 0
+          ? "rows"
+          : fmt::format("groups in column \"{}\"", table.columns[static_cast<size_t>(column)].name);
+  throw InputError(fmt::format(
+      "{}: too few {} for --split {}; choose another split{}", table.path, what, plan.text(),
+      table.groups.empty() || plan.is_in_time() ? "" : ", or give --group none"));
+}
+
+// Rows in order of time, to be cut into stretches. Rows of one time lie in one stretch.
+class Timeline {
+ public:
+  Timeline(const Table& table, std::vector<std::uint32_t> some) : rows(std::move(some)) {
+    const auto time_of = [&](std::uint32_t row) {
+      return table.times.empty() ? row : table.times[row];
+    };
+    if (!std::ranges::is_sorted(rows, {}, time_of)) std::ranges::stable_sort(rows, {}, time_of);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (i == 0 || time_of(rows[i]) != time_of(rows[i - 1])) starts_.push_back(i);
+    }
+  }
+
+  size_t times() const { return starts_.size(); }
+
+  // Starts at a random time, and goes on from the first time after the last.
+  void rotate(Random random) {
+    const size_t first = random.below(times());
+    const size_t shift = starts_[first];
+    std::ranges::rotate(rows, rows.begin() + static_cast<std::ptrdiff_t>(shift));
+    std::ranges::rotate(starts_, starts_.begin() + static_cast<std::ptrdiff_t>(first));
+    for (size_t& start : starts_) start = (start + rows.size() - shift) % rows.size();
+  }
+
+  // Where stretches with these shares of the rows start, and where the last ends. None is empty.
+  std::vector<size_t> cuts(const std::vector<double>& shares) const {
+    std::vector<size_t> places{0};
+    double wanted = 0;
+    for (size_t i = 1, time = 0; i < shares.size(); ++i) {
+      wanted += shares[i - 1] * static_cast<double>(rows.size());
+      const auto next =
+          std::ranges::lower_bound(starts_, static_cast<size_t>(wanted + 1e-6)) - starts_.begin();
+      time = std::clamp(static_cast<size_t>(next), time + 1, times() - (shares.size() - i));
+      places.push_back(starts_[time]);
+    }
+    places.push_back(rows.size());
+    return places;
+  }
+
+  std::vector<std::uint32_t> rows;
+
+ private:
+  std::vector<size_t> starts_;
+};
+
+// Shares test the last stretch. Folds validate on the rows just before them.
+std::vector<Part> stretched_parts(const Table& table, const SplitPlan& plan,
+                                  const SplitChoice& choice) {
+  std::vector<std::uint32_t> all(table.rows);
+  std::iota(all.begin(), all.end(), 0);
+  Timeline line(table, std::move(all));
+  if (plan.is_shuffled() && choice.shuffle > 0)
+    line.rotate(Random(Purpose::split, {static_cast<std::uint64_t>(choice.shuffle)}));
+  const size_t lead = plan.is_in_time() ? 1 : 0;  // In time, the first stretch is never tested.
+  std::vector<double> shares(plan.folds + lead, 1.0 / static_cast<double>(plan.folds + lead));
+  if (plan.folds == 0)
+    shares = {1 - plan.validation_share - plan.test_share, plan.validation_share, plan.test_share};
+  std::erase(shares, 0);
+  require_blocks(table, plan, line.times(), shares.size());
+  const std::vector<size_t> cuts = line.cuts(shares);
+  std::vector<Part> parts(table.rows, Part::train);
+  const auto mark = [&](size_t first, size_t end, Part part) {
+    for (size_t i = first; i < end; ++i) parts[line.rows[i % table.rows]] = part;
+  };
+  if (plan.folds == 0) {
+    if (plan.validation_share > 0) mark(cuts[1], cuts[2], Part::validation);
+    if (plan.test_share > 0) mark(cuts[cuts.size() - 2], table.rows, Part::test);
+    return parts;
+  }
+  const size_t first = cuts.at(choice.fold + lead);
+  const size_t end = cuts.at(choice.fold + lead + 1);
+  const size_t others = plan.is_in_time() ? first : table.rows - (end - first);
+  const auto validating =
+      static_cast<size_t>(std::ceil(plan.validation_share * static_cast<double>(others)));
+  mark(first, end, Part::test);
+  if (plan.is_in_time()) mark(end, table.rows, Part::unused);
+  if (choice.validates) mark(table.rows + first - validating, table.rows + first, Part::validation);
+  return parts;
 }
 
 std::vector<Part> shuffled_parts(const Table& table, const SplitPlan& plan,
@@ -156,7 +241,7 @@ SplitPlan parse_shares(std::string_view text) {
   if (shares.size() != 3 || !std::ranges::all_of(shares, [](double s) { return s >= 0; })) {
     throw InputError(fmt::format(
         "\"{}\" is not a split; write none, shares like 60/20/20 (train, validation, test) or "
-        "80/20 (train, test), cv5, or column:NAME",
+        "80/20 (train, test), cv5, column:NAME, time or time:COLUMN",
         text));
   }
   const double total = std::reduce(shares.begin(), shares.end());
@@ -182,6 +267,15 @@ SplitPlan SplitPlan::parse(std::string_view text) {
     if (name.empty()) throw InputError("\"column:\" needs a column's name after the colon");
     return {.method = Method::column, .column = std::string(name)};
   }
+  if (word == "time" || word.starts_with("time:")) {
+    const std::string_view name = trim(text.substr(std::min<size_t>(5, text.size())));
+    if (name.empty() && word != "time")
+      throw InputError("\"time:\" needs a column's name after the colon");
+    return {.method = Method::time,
+            .validation_share = validation_share_of_folds,
+            .folds = folds_in_time,
+            .time_column = std::string(name)};
+  }
   if (!word.starts_with("cv")) return parse_shares(text);
   const int folds = parse_whole<int>(trim(text.substr(2))).value_or(0);
   if (folds < 2 || folds > most_folds) {
@@ -196,6 +290,7 @@ SplitPlan SplitPlan::parse(std::string_view text) {
 std::string SplitPlan::text() const {
   if (method == Method::none) return "none";
   if (method == Method::column) return "column:" + column;
+  if (method == Method::time) return time_column.empty() ? "time" : "time:" + time_column;
   if (method == Method::cross_validation) return fmt::format("cv{}", folds);
   return fmt::format("{:.12g}/{:.12g}/{:.12g}", 100 * (1 - validation_share - test_share),
                      100 * validation_share, 100 * test_share);
@@ -203,12 +298,16 @@ std::string SplitPlan::text() const {
 
 Parts split_rows(const Table& table, const SplitPlan& plan, const SplitChoice& choice) {
   std::vector<Part> of_row(table.rows, Part::train);
-  if (plan.is_shuffled()) of_row = shuffled_parts(table, plan, choice);
+  if (plan.is_in_time() || (plan.is_shuffled() && !table.times.empty())) {
+    of_row = stretched_parts(table, plan, choice);
+  } else if (plan.is_shuffled()) {
+    of_row = shuffled_parts(table, plan, choice);
+  }
   if (plan.method == SplitPlan::Method::column) of_row = named_parts(table, plan);
   Parts parts;
   const std::array lists{&parts.train, &parts.validation, &parts.test};
   for (std::uint32_t row = 0; row < table.rows; ++row) {
-    lists.at(static_cast<size_t>(of_row[row]))->push_back(row);
+    if (of_row[row] != Part::unused) lists.at(static_cast<size_t>(of_row[row]))->push_back(row);
   }
   if (parts.train.empty()) {
     throw InputError(
@@ -220,6 +319,16 @@ Parts split_rows(const Table& table, const SplitPlan& plan, const SplitChoice& c
 std::array<std::vector<std::uint32_t>, 2> halve_rows(const Table& table,
                                                      std::span<const std::uint32_t> rows,
                                                      const SplitChoice& choice) {
+  std::array<std::vector<std::uint32_t>, 2> halves;
+  if (!table.times.empty()) {
+    const Timeline line(table, {rows.begin(), rows.end()});
+    const auto middle =
+        line.rows.begin() +
+        static_cast<std::ptrdiff_t>(line.times() > 1 ? line.cuts({0.5, 0.5})[1] : rows.size());
+    halves = {{{line.rows.begin(), middle}, {middle, line.rows.end()}}};
+    for (std::vector<std::uint32_t>& half : halves) std::ranges::sort(half);
+    return halves;
+  }
   auto [blocks, block_of_row] = find_blocks(table, choice.stratify);
   std::vector<bool> is_wanted(table.rows);
   for (const std::uint32_t row : rows) is_wanted[block_of_row[row]] = true;
@@ -228,7 +337,6 @@ std::array<std::vector<std::uint32_t>, 2> halve_rows(const Table& table,
       .shuffle(std::span(blocks));
   std::vector<Part> parts(table.rows, Part::train);
   take_fold(blocks, 2, 1, parts);
-  std::array<std::vector<std::uint32_t>, 2> halves;
   for (const std::uint32_t row : rows)
     halves.at(parts[block_of_row[row]] == Part::test ? 1 : 0).push_back(row);
   return halves;

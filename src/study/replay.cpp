@@ -13,7 +13,7 @@ Source reload_source(const Dataset& dataset, const std::string& moved_data) {
   if (!dataset.is_random() && !std::filesystem::exists(path)) {
     throw InputError(fmt::format("{}: no such file; say where the data is now with --data", path));
   }
-  Source source = load_source(path, dataset, static_cast<size_t>(dataset.rows));
+  Source source = load_source(path, dataset, static_cast<size_t>(dataset.rows), {&dataset, 1});
   if (source.dataset.digest != dataset.digest) {
     throw InputError(fmt::format(
         "{} is not the data that the unit ran on, or has changed since; give that with --data",

@@ -92,8 +92,11 @@ SectionPlan plan_section(const Section& section, InputErrors& errors) {
   SectionPlan plan{.section = &section, .repeats = {launch.splits, launch.seeds}};
   reader_settings(filling(plan.reader, settings, errors));
   if (settings.contains("split")) {
-    about("split", settings, errors,
-          [&] { plan.reader.part = SplitPlan::parse(settings.at("split").text).column; });
+    about("split", settings, errors, [&] {
+      const SplitPlan split = SplitPlan::parse(settings.at("split").text);
+      plan.reader.part = split.column;
+      if (split.is_in_time()) plan.reader.time = split.text();
+    });
   }
   errors.attempt([&] { plan.patterns = values_of<size_t>(patterns_setting, settings); });
   errors.attempt([&] { plan.data = data_names(section); });
@@ -110,7 +113,7 @@ class SourceList {
   SourceList(const Loader& load, std::vector<Source>& sources) : load_(load), sources_(sources) {}
 
   std::int32_t place_of(const std::string& name, const ReadOptions& reader, size_t patterns) {
-    std::vector<std::string> request{name, reader.part};
+    std::vector<std::string> request{name, reader.part, reader.time};
     if (names_random_data(name)) request.push_back(std::to_string(patterns));
     reader_settings([&](const Setting&, auto member) { request.push_back(reader.*member); });
     if (const auto known = by_request_.find(request); known != by_request_.end())

@@ -42,31 +42,95 @@ Table random_shape(const std::string& data, size_t patterns) {
   return table;
 }
 
-}  // namespace
-
-bool names_random_data(std::string_view data) { return lower(data).starts_with(random_prefix); }
-
-Source load_source(const std::string& data, const ReadOptions& options, size_t patterns,
-                   std::span<const Dataset>) {
-  Source source;
+void add_sizes(Source& source) {
   auto& [dataset, table] = source;
-  if (names_random_data(data)) {
-    table = random_shape(data, patterns);
-    dataset.path = table.path;
-    dataset.columns = fmt::format("{}: {}, fresh for each seed", table.path,
-                                  counted(static_cast<long long>(patterns), "pattern"));
-  } else {
-    table = read_table(data, options);
-    static_cast<ReadOptions&>(dataset) = options;
-    dataset.path = std::filesystem::absolute(data).lexically_normal();
-    dataset.file_digest = fmt::format("{:016x}", table.file_digest);
-    dataset.columns = describe(table);
-  }
   dataset.task = name_of(table.task);
   dataset.digest = fmt::format("{:016x}", table.digest);
   dataset.rows = static_cast<std::int64_t>(table.rows);
   dataset.inputs = static_cast<std::int64_t>(table.inputs());
   dataset.outputs = static_cast<std::int64_t>(table.outputs());
+}
+
+// A dataset's `task` is that which it had, asked for or not, so its schema says which.
+constexpr std::string_view task_was_asked = "asked\n";
+
+bool has_same_flags(const Dataset& known, const ReadOptions& options) {
+  const auto flags = [](const ReadOptions& all) {
+    return std::tie(all.target, all.ignore, all.categorical, all.numeric, all.group, all.part,
+                    all.time, all.missing);
+  };
+  const bool has_same_task = options.task.empty() ? !known.schema.starts_with(task_was_asked)
+                                                  : lower(options.task) == known.task;
+  return !known.is_random() && flags(known) == flags(options) && has_same_task;
+}
+
+// The known datasets that may be this file: those with its bytes, or else with its path, or else,
+// since it may have been moved and saved again, any of a few.
+std::vector<const Dataset*> candidates(const std::string& data, const ReadOptions& options,
+                                       std::span<const Dataset> known, bool is_pipe) {
+  constexpr size_t most_strangers = 3;
+  std::vector<const Dataset*> alike;
+  for (const Dataset& dataset : known) {
+    if (has_same_flags(dataset, options)) alike.push_back(&dataset);
+  }
+  if (alike.empty()) return {};
+  const std::string bytes = is_pipe ? "" : fmt::format("{:016x}", digest_of_file(data));
+  const std::string path = std::filesystem::absolute(data).lexically_normal();
+  for (const auto& [member, wanted] :
+       {std::pair{&Dataset::file_digest, bytes}, {&Dataset::path, path}}) {
+    std::vector<const Dataset*> same;
+    for (const Dataset* dataset : alike) {
+      if (dataset->*member == wanted) same.push_back(dataset);
+    }
+    if (!same.empty()) return same;
+  }
+  return alike.size() <= most_strangers && !is_pipe ? alike : std::vector<const Dataset*>();
+}
+
+Table read_as_known(const std::string& data, const ReadOptions& options,
+                    std::span<const Dataset> known) {
+  std::error_code unreadable;
+  const bool is_pipe = !std::filesystem::is_regular_file(data, unreadable);
+  for (const Dataset* dataset : candidates(data, options, known, is_pipe)) {
+    const size_t start = dataset->schema.starts_with(task_was_asked) ? task_was_asked.size() : 0;
+    const StoredReading stored{dataset->schema.substr(start), dataset->columns};
+    if (is_pipe) return read_table(data, options, &stored);  // It cannot be read twice.
+    try {
+      Table table = read_table(data, options, &stored);
+      if (fmt::format("{:016x}", table.digest) == dataset->digest) return table;
+    } catch (const InputError&) {
+      continue;  // It is another table. If the fault is its own, a fresh reading finds it too.
+    }
+  }
+  return read_table(data, options);
+}
+
+}  // namespace
+
+bool names_random_data(std::string_view data) { return lower(data).starts_with(random_prefix); }
+
+Source source_of(Table table, const ReadOptions& options) {
+  Source source{{options, table.path}, std::move(table)};
+  source.dataset.file_digest = fmt::format("{:016x}", source.table.file_digest);
+  source.dataset.columns = describe(source.table);
+  source.dataset.schema =
+      std::string(options.task.empty() ? "" : task_was_asked) + outline(source.table);
+  add_sizes(source);
+  return source;
+}
+
+Source load_source(const std::string& data, const ReadOptions& options, size_t patterns,
+                   std::span<const Dataset> known) {
+  if (!names_random_data(data)) {
+    Source source = source_of(read_as_known(data, options, known), options);
+    source.dataset.path = std::filesystem::absolute(data).lexically_normal();
+    return source;
+  }
+  Source source{.table = random_shape(data, patterns)};
+  source.dataset.path = source.table.path;
+  source.dataset.columns = fmt::format("{}: {}, fresh for each seed", source.table.path,
+                                       counted(static_cast<long long>(patterns), "pattern"));
+  add_sizes(source);
   return source;
 }
 

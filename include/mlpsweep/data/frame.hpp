@@ -32,7 +32,8 @@ struct Frame {
 };
 
 // Gives the same schema, digest and values as the frame's CSV would. Throws InputError.
-Table read_table(const Frame& frame, const ReadOptions& options);
+Table read_table(const Frame& frame, const ReadOptions& options,
+                 const StoredReading* stored = nullptr);
 
 // New rows under a stored schema, all of them, as RowStream reads a block. Throws InputError.
 Table read_rows(const Frame& frame, const Schema& schema, Targets targets = Targets::skip);

@@ -14,6 +14,7 @@ struct ReadOptions {
   std::string numeric;
   std::string group;
   std::string part;  // The NAME of `split = column:NAME`.
+  std::string time;  // A split that follows time: `time` or `time:COLUMN`.
   std::string task;
   std::string header;
   std::string separator;
@@ -22,7 +23,21 @@ struct ReadOptions {
   std::string encoding;
 };
 
-// Delimited text, ARFF, either of them gzipped, or numeric matrices in HDF5. Throws InputError.
-Table read_table(const std::string& path, const ReadOptions& options);
+// How a results file says that its table was read.
+struct StoredReading {
+  std::string outline;      // From `outline`. Files of format 1 have none,
+  std::string description;  // and then the reading is recovered from what `describe` printed.
+};
+
+// Delimited text, ARFF, either of them gzipped, or numeric matrices in HDF5. A `stored` reading
+// takes the place of every guess about rows and columns. Throws InputError.
+Table read_table(const std::string& path, const ReadOptions& options,
+                 const StoredReading* stored = nullptr);
+
+// The table's schema as text, with none of its cells: labels are gathered again by the rules in it.
+std::string outline(const Table& table);
+
+// Of a file's bytes, as Table::file_digest is. Throws InputError.
+std::uint64_t digest_of_file(const std::string& path);
 
 }  // namespace mlpsweep

@@ -70,23 +70,24 @@ struct Dependence {
     nothing,
     repeats,  // Rows that are equal throughout.
     column,   // Rows with one value in `column`.
-    stem,     // Rows whose cells in `column` differ only in their last piece: 310_1 and 310_2.
-    day,      // Rows whose dates in `column` fall on one day.
+    stem,     // Rows whose cells in `column` differ only in their last `pieces`: 310_1 and 310_2.
     order,    // Rows that are near each other in the file, or in time if `column` is set.
   };
 
   On on = On::nothing;
   std::int64_t column = -1;  // Its place among all columns.
-  std::string sentence;      // What was found, and the flag that overrides it; empty if asked for.
+  std::int64_t pieces = 0;
+  std::string sentence;  // What was found, and the flag that overrides it; empty if asked for.
 
   static void fields(auto&& field) {
     field(Field{"on"}, &Dependence::on);
     field(Field{"column"}, &Dependence::column);
+    field(Field{"pieces"}, &Dependence::pieces);
     field(Field{"sentence"}, &Dependence::sentence);
   }
 };
 constexpr auto names(Dependence::On) {
-  return std::to_array<std::string_view>({"nothing", "repeats", "column", "stem", "day", "order"});
+  return std::to_array<std::string_view>({"nothing", "repeats", "column", "stem", "order"});
 }
 
 // All that was decided about a table. Rows are read under it with no further guess.

@@ -29,7 +29,7 @@ class RowStream {
  public:
   // Of `options` it takes the spelling of the file: header,
   // separator, decimal, missing and encoding. Throws InputError.
-  RowStream(const std::string& path, const Schema& trained_on, const ReadOptions& options,
+  RowStream(const std::string& path, const Schema& schema, const ReadOptions& options,
             const std::string& id_column = {}, Targets targets = Targets::skip);
   ~RowStream();
 

@@ -37,7 +37,7 @@ struct Table : Schema {
 
   // For each row, a number that the rows it depends on share. Empty if rows are independent.
   std::vector<std::uint32_t> groups;
-  // For each row, how many distinct times come before its own. Empty for the file's order.
+  // For each row, how many distinct times come before its own. Empty unless rows depend on time.
   std::vector<std::uint32_t> times;
 
   std::shared_ptr<const double> values;  // rows x width, row-major; NaN where missing.

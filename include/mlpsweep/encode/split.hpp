@@ -11,19 +11,22 @@
 
 namespace mlpsweep {
 
-// The `split` setting: `none`, `60/20/20`, `cv5` or `column:NAME`.
+// The `split` setting: `none`, `60/20/20`, `cv5`, `column:NAME`, `time` or `time:COLUMN`.
 struct SplitPlan {
-  enum class Method { none, shares, cross_validation, column };
+  enum class Method { none, shares, cross_validation, column, time };
 
   Method method = Method::none;
   double validation_share = 0;  // For `shares`: of all rows. For `cv`: of the rows outside a fold.
   double test_share = 0;
   int folds = 0;
-  std::string column;
+  std::string column;       // That which names each row's part.
+  std::string time_column;  // Empty for the first column of dates, or else the file's order.
 
   static SplitPlan parse(std::string_view text);  // Throws InputError.
   std::string text() const;                       // One spelling for each plan.
 
+  // Each fold is then a later stretch than the one before, and trains on earlier rows alone.
+  bool is_in_time() const { return method == Method::time; }
   bool is_shuffled() const {
     return method == Method::shares || method == Method::cross_validation;
   }
@@ -31,7 +34,7 @@ struct SplitPlan {
 
 struct SplitChoice {
   int shuffle = 0;  // Seeds the order. Plans that do not shuffle ignore it.
-  int fold = 0;     // Only cross-validation reads it.
+  int fold = 0;     // Only plans with folds read it.
   bool stratify = true;
   bool validates = true;  // If not, a plan with folds trains on the rows that would validate.
 };
@@ -43,7 +46,9 @@ struct Parts {
   std::vector<std::uint32_t> test;
 };
 
-// Rows of one group stay together. Throws InputError if the table is too small for the plan.
+// Rows of one group stay together, and rows that depend on their neighbours are cut into stretches.
+// A split in time leaves out the rows after its fold. Throws InputError if the table is too small
+// for the plan.
 Parts split_rows(const Table& table, const SplitPlan& plan, const SplitChoice& choice);
 
 // Cuts some rows, such as a fold's, in two. Groups stay whole, rows that depend on their neighbours

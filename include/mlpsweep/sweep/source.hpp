@@ -47,6 +47,7 @@ struct Dataset : ReadOptions {
   std::int64_t inputs = 0;
   std::int64_t outputs = 0;
   std::string columns;
+  std::string schema;
 
   bool is_random() const { return file_digest.empty(); }
 
@@ -58,6 +59,8 @@ struct Dataset : ReadOptions {
     field(Field{"inputs", "After one-hot encoding."}, &Dataset::inputs);
     field(Field{"outputs", "Classes, or regression targets."}, &Dataset::outputs);
     field(Field{"columns", "What was understood, column by column."}, &Dataset::columns);
+    field(Field{"schema", "How it was read, so that it can be read so again."}, &Dataset::schema);
+    field(Field{"time", "The split, if it follows time."}, &Dataset::time);
     field(Field{"part", "The column that names each row's part."}, &Dataset::part);
     reader_settings([&](const Setting& setting, auto member) {
       field(Field{setting.name, setting.help}, member);
@@ -82,6 +85,9 @@ bool names_random_data(std::string_view data);
 // these options, it is read as it was then, whatever a fresh guess would be. Throws InputError.
 Source load_source(const std::string& data, const ReadOptions& options, size_t patterns,
                    std::span<const Dataset> known = {});
+
+// Gives a table that has been read under these options its row of /datasets.
+Source source_of(Table table, const ReadOptions& options);
 
 // Shibata and Ikeda, section 3, (1): inputs from U(0, 1) and targets from U(0.1, 0.9).
 Table random_patterns(const Table& shape, std::uint64_t seed);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kinds.hpp"
+
+namespace mlpsweep::data {
+
+enum class Calendar { none, times_of_day, dates };
+
+// Text that might as well be a version, a season or a ratio (1.2.10, 2010-11, 1:20) counts only if
+// it has too many values for a category.
+Calendar calendar_of(const Labels& labels);
+
+// Days written as 20240131, or rising seconds or milliseconds since 1970.
+bool are_dates_as_numbers(const Sheet& sheet, size_t column);
+
+struct Times {
+  std::vector<double> values;  // They rise with time; NaN where a row has none.
+  bool is_ambiguous = false;   // Days and months could be told apart in more ways than one.
+};
+
+// Of a column of dates, or of numbers.
+Times times_of(const Sheet& sheet, size_t column, std::span<const std::uint32_t> rows);
+
+// Of the steps from one value to a different one, the share that go the commoner way.
+double share_in_order(std::span<const double> values);
+
+}  // namespace mlpsweep::data
