@@ -24,6 +24,11 @@ set_property(SOURCE src/kernels/kernels.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION 
 set_property(SOURCE src/kernels/kernels.cpp PROPERTY COMPILE_OPTIONS
              $<$<CONFIG:Fuzz>:-fno-sanitize=all>)
 
+# The Python package's compiled part is a shared library that holds the modules.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+option(MLPSWEEP_PROGRAM "Build the program, which needs MPI, and not only the Python package" ON)
 option(MLPSWEEP_TESTS "Build the C++ tests and benchmarks" OFF)
 
 # Each minimum is Debian 12's version, the oldest that is tested, unless a comment says otherwise.
@@ -31,13 +36,10 @@ if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LE
    OR (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14))
   message(FATAL_ERROR "mlpsweep needs GCC 12 or Clang 14; docs/install.md has a route for older systems")
 endif()
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)  # The first that can turn file locks off.
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(fmt 9.1 REQUIRED)
 find_package(Iconv REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB 1.2.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -64,18 +66,24 @@ add_module(encode USES data)
 add_module(net USES kernels)
 add_module(train USES net)
 add_module(model USES net encode)
-add_module(sweep USES train model)
+add_module(sweep USES train model LIBRARIES Boost::headers)
 add_module(select USES sweep LIBRARIES Boost::headers)
 add_module(search USES select)
 add_module(store USES select LIBRARIES Threads::Threads)
 add_module(farm USES sweep LIBRARIES Threads::Threads)
-add_module(mpi USES farm LIBRARIES MPI::MPI_CXX)
 add_module(study USES farm store)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(mlpsweep ${cli_sources})
-target_link_libraries(mlpsweep PRIVATE search study mpi Boost::program_options
-                      nlohmann_json::nlohmann_json)
+if(MLPSWEEP_PROGRAM)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
+  find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+  find_package(nlohmann_json 3.11 REQUIRED)
+  add_module(mpi USES farm LIBRARIES MPI::MPI_CXX)
+  file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+  add_executable(mlpsweep ${cli_sources})
+  target_link_libraries(mlpsweep PRIVATE search study mpi Boost::program_options
+                        nlohmann_json::nlohmann_json)
+endif()
 
 # Results files record the commit, so a new one configures again.
 execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --short=12 HEAD
@@ -86,8 +94,16 @@ set_property(SOURCE src/study/version.cpp PROPERTY COMPILE_DEFINITIONS
              MLPSWEEP_VERSION="${PROJECT_VERSION}" MLPSWEEP_COMMIT="${commit}")
 
 get_filename_component(mpi_folder "${MPIEXEC_EXECUTABLE}" DIRECTORY)
+
+# Writes the package's commands into a folder of the build. They find it at `package_folder`.
+function(add_launchers folder package_folder)
+  set(entry_module mlpsweep)
+  configure_file(analysis/launcher.in ${folder}/mlpsweep-report @ONLY)
+  set(entry_module mlpsweep.export)
+  configure_file(analysis/launcher.in ${folder}/mlpsweep-export @ONLY)
+endfunction()
 file(RELATIVE_PATH package_folder ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/analysis)
-configure_file(analysis/mlpsweep-report.in mlpsweep-report @ONLY)
+add_launchers(. ${package_folder})
 
 include(cmake/Install.cmake)
 

@@ -10,11 +10,11 @@ level=${1:-run}
 packages=(g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libopenblas-dev libhdf5-dev
   libboost-dev libboost-program-options-dev libhwy-dev libfmt-dev zlib1g-dev libxxhash-dev
   libutf8proc-dev nlohmann-json3-dev python3-h5py python3-pandas python3-matplotlib python3-scipy
-  python3-jinja2 python3-xxhash)
+  python3-jinja2 python3-xxhash python3-dev pybind11-dev python3-onnx)
 if [[ $level != run ]]; then
   packages+=(doctest-dev hdf5-tools python3-pytest python3-sklearn python3-xarray python3-h5netcdf
     python3-pip python3-setuptools python3-wheel chromium slurm-wlm munge iproute2 libfann-dev
-    dpkg-dev file git time)
+    dpkg-dev file git time python3-mpi4py)
 fi
 if [[ $level == lint ]]; then
   packages+=(clang-format clang-tidy shellcheck mypy)
@@ -64,7 +64,11 @@ install_packages() {
 }
 
 [[ -x .env/bin/mpirun ]] || install_packages
-# Debian 12 has no ruff.
+# Debian 12 has no onnxruntime. Where it cannot be had, the tests that need it say that they skip.
+if [[ $level != run && ! -d .env && ! -x build/onnxruntime/bin/python ]]; then
+  (conda_create build/onnxruntime --override-channels --channel conda-forge onnxruntime) || true
+fi
+# Nor has it ruff.
 if [[ $level == lint && ! -x build/ruff/bin/ruff ]]; then
   conda_create build/ruff --override-channels --channel conda-forge ruff
 fi

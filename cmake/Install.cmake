@@ -1,16 +1,26 @@
 # What `cmake --install` and CPack give.
 include(GNUInstallDirs)
 
+# Under /usr, this is where Debian's Python looks.
+set(python_folder lib/python3/dist-packages)
+if(TARGET python)
+  # It is optional, since jobs/run.sh builds the program alone.
+  install(TARGETS python DESTINATION ${python_folder}/mlpsweep COMPONENT python OPTIONAL)
+endif()
+if(NOT MLPSWEEP_PROGRAM)
+  return()
+endif()
+
 install(TARGETS mlpsweep)
 # Libraries from site modules or a conda environment are then found without either being loaded.
 set_target_properties(mlpsweep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
-# Under /usr, this is where Debian's Python looks.
-set(python_folder lib/python3/dist-packages)
-install(DIRECTORY analysis/mlpsweep DESTINATION ${python_folder} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY analysis/mlpsweep DESTINATION ${python_folder}
+        PATTERN __pycache__ EXCLUDE PATTERN *.so EXCLUDE)
 file(RELATIVE_PATH package_folder /${CMAKE_INSTALL_BINDIR} /${python_folder})
-configure_file(analysis/mlpsweep-report.in installed/mlpsweep-report @ONLY)
-install(PROGRAMS ${PROJECT_BINARY_DIR}/installed/mlpsweep-report TYPE BIN)
+add_launchers(installed ${package_folder})
+install(PROGRAMS ${PROJECT_BINARY_DIR}/installed/mlpsweep-report
+                 ${PROJECT_BINARY_DIR}/installed/mlpsweep-export TYPE BIN)
 
 install(DIRECTORY jobs slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/mlpsweep USE_SOURCE_PERMISSIONS
         PATTERN run.sh EXCLUDE)
@@ -28,5 +38,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "openmpi-bin, python3-h5py, python3-jinja2, python3-matplotlib, python3-pandas, python3-scipy, \
-python3-xxhash")
+python3-xxhash, python3-onnx")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-sklearn)
 include(CPack)

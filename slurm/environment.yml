@@ -20,19 +20,24 @@ dependencies:
   - libiconv
   - libutf8proc
   - nlohmann_json
-  # The report.
+  # The Python package.
   - python >=3.11
   - h5py
   - jinja2
   - matplotlib-base
+  - onnx
   - pandas
+  - pybind11
   - python-xxhash
   - scipy
   # The tests.
   - doctest
   - h5netcdf
+  - mpi4py
+  - onnxruntime
   - pip
   - pytest
   - scikit-learn
   - setuptools
+  - wheel
   - xarray

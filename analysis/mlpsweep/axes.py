@@ -72,7 +72,7 @@ def telling_settings(
 
 def by_length(configs: pd.DataFrame, settings: Iterable[str]) -> list[str]:
     """The settings, those with the most values first."""
-    return sorted(settings, key=lambda name: -configs[name].nunique())
+    return sorted(settings, key=lambda name: -int(configs[name].nunique()))
 
 
 def group_numbers(table: pd.DataFrame, columns: Sequence[str]) -> NDArray[Any]:

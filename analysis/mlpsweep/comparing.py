@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .axes import applies, axes_of, column_of, fixed_by_task, group_numbers, telling_settings
-from .outcome import BROKEN, EPOCHS, outcome_of
+from .outcome import BROKEN, EPOCHS, least_first, outcome_of
 from .stats import Estimate, matches, mean_over_seeds
 
 Names = str | Sequence[str]
@@ -69,10 +69,7 @@ def _ranked(runs: pd.DataFrame, configs: pd.DataFrame, value: str) -> pd.DataFra
         }
     )
     means = keys.groupby(runs["config_id"].to_numpy()).mean().loc[configs["config_id"]]
-    # Errors are counts and often tie. Single precision hides the order of the sums.
-    with np.errstate(over="ignore"):
-        order = means["loss"], means["measure"].astype(np.float32), means["broken"] >= 0.5
-    return configs.iloc[np.lexsort(order)]
+    return configs.iloc[least_first(means["measure"].where(means["broken"] < 0.5), means["loss"])]
 
 
 def columns_of(runs: pd.DataFrame, axes: Names) -> list[str]:

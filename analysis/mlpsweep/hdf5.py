@@ -9,16 +9,13 @@ import h5py
 import numpy as np
 import pandas as pd
 
+from .errors import ResultsError
 from .seal import is_damaged
 
 FORMAT_VERSION = 2
 ABSENT = "absent_"
 
 PathLike = str | os.PathLike[str]
-
-
-class ResultsError(Exception):
-    """A file that cannot be read as results. The message is one line and names the file."""
 
 
 @contextmanager
@@ -68,13 +65,18 @@ def read_column(dataset: h5py.Dataset) -> Any:
     return values
 
 
+def columns_in(group: h5py.Group) -> dict[str, h5py.Dataset]:
+    """A table's own columns, which lie along its scale `row`. A user may have added others."""
+    return {
+        key: item
+        for key, item in group.items()
+        if isinstance(item, h5py.Dataset) and item.ndim == 1 and "DIMENSION_LIST" in item.attrs
+    }
+
+
 def read_table(file: h5py.File, name: str) -> dict[str, Any]:
     """The columns of a group by name; none if the file lacks the group."""
-    columns = {
-        key: read_column(item)
-        for key, item in file.get(name, {}).items()
-        if isinstance(item, h5py.Dataset) and item.ndim == 1 and key != "row"
-    }
+    columns = {key: read_column(item) for key, item in columns_in(file.get(name, {})).items()}
     if len({len(values) for values in columns.values()}) > 1:
         raise ValueError(f"the columns of /{name} differ in length")
     return columns

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 BROKEN = ("diverged", "failed")  # Stops and causes under which scores say nothing.
+CONTEST = ["file", "contest"]
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,15 @@ class Outcome:
         return works & (configs["converged"] > 0) if self.censored else works
 
     def rank(self, configs: pd.DataFrame) -> pd.DataFrame:
-        """The configs, best first. Errors are counts and often tie, so the loss decides then."""
-        # Single precision makes ties of means that differ only in the order of their sums.
-        with np.errstate(over="ignore"):
-            keys = configs[["validation_loss_mean", f"{self.column}_mean"]].to_numpy(np.float32).T
-        return configs.iloc[np.lexsort(np.vstack([keys, ~self.works(configs)]))]
+        """The configs, best first: in their file's order, if it ranks them against each other."""
+        if (
+            stored_measure(configs) == self.column
+            and len(configs.groupby(CONTEST, observed=True)) == 1
+        ):
+            return configs.sort_values("rank")
+        # No file ranks across files or data sets, and those of version 0.1 have no ranks at all.
+        means = self.means(configs).where(self.works(configs))
+        return configs.iloc[least_first(means, configs["validation_loss_mean"])]
 
     def scaled(self, values: pd.Series) -> pd.Series:
         """Stored values in the units of `label`."""
@@ -75,11 +80,28 @@ def error_outcome(column: str, rows: str, task: str) -> Outcome:
 
 def outcome_of(table: pd.DataFrame) -> Outcome:
     """The outcome for runs, or configs, that share their data and split. Never a test score."""
+    task = table["task"].iloc[0] if "task" in table else ""
+    validation = error_outcome("validation_error", "validation", task)
+    for outcome in (EPOCHS, validation, VALIDATION_LOSS, TRAIN_LOSS):
+        if outcome.column == stored_measure(table):
+            return outcome
     if (table["tolerance"] > 0).all():
         return EPOCHS
-    if table.filter(["validation_error", "validation_error_mean"]).isna().all(axis=None):
-        return TRAIN_LOSS
-    return error_outcome("validation_error", "validation", table["task"].iloc[0])
+    unvalidated = table.filter(["validation_error", "validation_error_mean"]).isna().all(axis=None)
+    return TRAIN_LOSS if unvalidated else validation
+
+
+def stored_measure(table: pd.DataFrame) -> str:
+    """The result by which the file ranks these runs or configs; empty unless there is just one."""
+    measures = table["ranked_by"].unique() if "ranked_by" in table else []
+    return measures[0] if len(measures) == 1 and isinstance(measures[0], str) else ""
+
+
+def least_first(means: pd.Series, losses: pd.Series) -> NDArray[Any]:
+    """The order of some means, with NaN last. Errors often tie, and the loss decides then."""
+    # Single precision makes ties of means that differ only in the order of their sums.
+    with np.errstate(over="ignore"):
+        return np.asarray(np.lexsort((losses.to_numpy(), means.to_numpy(np.float32))))
 
 
 def smooth_outcome_of(table: pd.DataFrame) -> Outcome:

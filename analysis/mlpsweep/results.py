@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 
 from .hdf5 import PathLike, open_results, read_absent, read_table
 
+Columns = Any  # A DataFrame, or a dictionary of arrays, which is far quicker for a few rows.
+
 # These columns of /configs share their name with one of /runs.
 RENAMED = {"id": "config_id", "split": "split_scheme", "epochs": "epoch_cap"}
 
 # Columns of /configs that follow from the data or from other settings.
 DERIVED = ("config_id", "dataset", "inputs", "outputs", "effective_rate")
+RANDOM = "random:"
 # Columns that a config takes from its row of /datasets, and their names there.
 DESCRIBED = {"data": "name", "path": "path", "task": "task", "rows": "rows"}
 
@@ -47,7 +50,9 @@ def read(path: PathLike, *more: PathLike) -> Sweep:
     files = [_read_file(each) for each in paths]
     # A newer file says what its new settings were in an older one.
     absent = {name: value for file in files for name, value in file.absent.items()}
-    names = dict.fromkeys([*(name for file in files for name in file.settings), *absent])
+    names = dict.fromkeys(
+        [*(name for file in files for name in file.settings), *absent, "patterns"]
+    )
     settings = tuple(name for name in names if name not in DERIVED)
 
     datasets, dataset_rows = _unite([file.datasets for file in files], "digest")
@@ -57,32 +62,36 @@ def read(path: PathLike, *more: PathLike) -> Sweep:
         table = _frame(file.settings | {"dataset": rows[file.settings["dataset"]]}, absent)
         tables.append(table.reindex(columns=[*DERIVED, *settings]).join(file.summary))
     configs, config_rows = _unite(tables, "config_id", fullest="runs")
-    if "widths" in configs:
-        configs["widths"] = all_widths(configs["widths"], configs["hidden"], configs["layers"])
-    for name, column in DESCRIBED.items():
-        configs[name] = _take(datasets[column], configs["dataset"].to_numpy())
+    add_descriptions(configs, datasets)
     for file, rows in zip(files, config_rows, strict=True):
         file.runs["config"] = rows[file.runs["config"]]
 
-    runs = _distinct_runs([file.runs for file in files])
-    joined = {name: runs[name] for name in runs} | {
-        name: _take(configs[name], runs["config"].to_numpy())
-        for name in (*DESCRIBED, *DERIVED, *settings)
-    }
+    runs = joined_runs(_distinct_runs([file.runs for file in files]), configs, settings)
     launches = _stack([file.launches for file in files])
     selections = _stack([file.selection for file in files])
-    runs = pd.DataFrame(joined, copy=False)
     return Sweep(paths, runs, configs, datasets, launches, selections, settings, absent)
 
 
-def all_widths(widths: Any, hidden: Any, layers: Any) -> Any:
-    """If any net has layers of unequal widths, every net's widths as text, to make one axis."""
-    if not any(widths):
-        return widths
-    nets = zip(widths, hidden, layers, strict=True)
-    return pd.Categorical(
-        [text or "-".join([str(each)] * depth) or "0" for text, each, depth in nets]
-    )
+def add_descriptions(configs: Columns, datasets: Columns) -> None:
+    """Describes each config's data, and fills in two axes that files leave partly blank."""
+    rows = np.asarray(configs["dataset"])
+    for name, column in DESCRIBED.items():
+        configs[name] = _take(datasets[column], rows)
+    is_random = np.array([path.startswith(RANDOM) for path in datasets["path"]], dtype=bool)
+    configs["patterns"] = np.where(is_random, datasets["rows"], -1).astype(np.int32)[rows]
+    if "widths" in configs and any(configs["widths"].unique()):
+        nets = zip(configs["widths"], configs["hidden"], configs["layers"], strict=True)
+        configs["widths"] = pd.Categorical(
+            [text or "-".join([str(width)] * depth) or "0" for text, width, depth in nets]
+        )
+
+
+def joined_runs(runs: Columns, configs: Columns, settings: Iterable[str]) -> pd.DataFrame:
+    """Each run with the columns of its config."""
+    rows = np.asarray(runs["config"])
+    names = dict.fromkeys(["ranked_by", *DESCRIBED, *DERIVED, *settings])
+    taken = {name: _take(configs[name], rows) for name in names if name in configs}
+    return pd.DataFrame({name: runs[name] for name in runs} | taken, copy=False)
 
 
 @dataclass(frozen=True)
@@ -144,11 +153,12 @@ def _frame(columns: dict[str, Any], constants: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(columns | filled, copy=False)
 
 
-def _take(column: pd.Series, rows: NDArray[Any]) -> Any:
+def _take(column: Any, rows: NDArray[Any]) -> Any:
     """The column's values at the rows. Text is categorical: a million rows share a few names."""
-    if pd.api.types.is_numeric_dtype(column):
-        return column.to_numpy()[rows]
-    return column.astype("category").array.take(rows)
+    if isinstance(column, pd.Series):
+        is_number = pd.api.types.is_numeric_dtype(column)
+        column = column.to_numpy() if is_number else column.astype("category").array
+    return column[rows]
 
 
 def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
@@ -185,10 +195,13 @@ def _distinct_runs(tables: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def short_names(paths: Iterable[str], digests: Iterable[str]) -> list[str]:
-    """Each data set's file name, with the start of its digest where two would be alike."""
+    """Each data set's file name, with the start of its digest where two would be alike.
+
+    Random data of one shape keeps one name, since its number of patterns is an axis.
+    """
     names = [os.path.basename(path) for path in paths]
     uses = Counter(names)
     return [
-        f"{name} ({digest[:6]})" if uses[name] > 1 else name
+        f"{name} ({digest[:6]})" if uses[name] > 1 and not name.startswith(RANDOM) else name
         for name, digest in zip(names, digests, strict=True)
     ]

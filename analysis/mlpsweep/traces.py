@@ -1,5 +1,6 @@
 """What a file holds about single runs, read on demand."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import h5py
@@ -7,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .hdf5 import open_results, read_arrays
+from .hdf5 import columns_in, open_results, read_arrays
+from .memory import Unsaved, unsaved_details
 
 
 def curves(runs: pd.DataFrame | pd.Series) -> pd.DataFrame:
@@ -16,10 +18,10 @@ def curves(runs: pd.DataFrame | pd.Series) -> pd.DataFrame:
     Runs with `trace = none` add no rows.
     """
     if isinstance(runs, pd.Series):
-        runs = pd.DataFrame({"id": [runs["id"]], "file": [runs["file"]]})
+        runs = pd.DataFrame({"id": [runs["id"]], "file": pd.Series([runs["file"]], dtype=object)})
     tables = []
     for path in runs["file"].unique():
-        with open_results(path) as file:
+        with nullcontext(path.groups) if isinstance(path, Unsaved) else open_results(path) as file:
             tables.append(_read_curves(file, runs["id"][runs["file"] == path].to_numpy()))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame({"id": [], "epoch": []})
 
@@ -28,15 +30,14 @@ def _read_curves(file: h5py.File, ids: NDArray[Any]) -> pd.DataFrame:
     if "traces" not in file:
         return pd.DataFrame({"id": ids[:0], "epoch": ids[:0]})
     # A running job replaces its file and so moves the curves: find them by id, not by old offset.
-    stored = file["runs/id"][()]
+    stored = file["runs"]["id"][()]
     rows = np.flatnonzero(pd.Index(stored).isin(ids))
     starts, lengths = (file["runs"][name][()][rows] for name in ("trace_start", "trace_length"))
     rows, starts, lengths = rows[lengths > 0], starts[lengths > 0], lengths[lengths > 0]
-    spans = _spans(starts, starts + lengths)
+    spans, traces = _spans(starts, starts + lengths), file["traces"]
     columns = {
         name: np.concatenate([column[:0], *(column[span] for span in spans)])
-        for name, column in file["traces"].items()
-        if name != "row"
+        for name, column in (traces if isinstance(traces, dict) else columns_in(traces)).items()
     }
     return pd.DataFrame({"id": np.repeat(stored[rows], lengths), **columns})
 
@@ -54,6 +55,10 @@ def details(run: pd.Series, part: str = "") -> dict[str, Any]:
 
     `part` picks one group: `initial`, `final`, `layers` or `sample`.
     """
+    if isinstance(run["file"], Unsaved):
+        if arrays := unsaved_details(run["file"], f"{run['id']}/{part}".rstrip("/") + "/"):
+            return arrays
+        raise LookupError(f'run {run["id"]} has no details; `trace="full"` keeps them')
     with open_results(run["file"]) as file:
         if (group := file.get(f"details/{run['id']}/{part}")) is not None:
             return read_arrays(group)

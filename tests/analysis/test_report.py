@@ -4,15 +4,19 @@ import csv
 import io
 import json
 import re
+import shutil
 import subprocess
 
+import h5py
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from mlpsweep import load_model, load_predictions, plots, read
-from sklearn.metrics import confusion_matrix
+from mlpsweep import load_predictions, plots, read
+from mlpsweep.tuned import Predictions
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import confusion_matrix, roc_auc_score
 from support.program import BUILD, DATA, IRIS, ROOT
 
 JOBS = ROOT / "jobs"
@@ -124,10 +128,10 @@ def test_a_tuned_classifier_in_a_browser_with_labels_as_typed(mlpsweep, report, 
     assert "The best of" not in page.text  # One answer, not two.
     assert all(text in page.text for text in [*LABELS, "<i>$a$.csv", answer["flags"]])
     assert not {"b", "i", "script"} & {tag for tag, _ in page.elements}
-    assert written.figures == {"baselines-1", "confusion-1", "search-1"}
-    assert [source[:14] for source in page.values("src")] == ["data:image/png"] * 3
+    assert written.figures == {"baselines-1", "importance-1", "confusion-1", "roc-1", "search-1"}
+    assert [source[:14] for source in page.values("src")] == ["data:image/png"] * 5
     links = [link for link in page.values("href") if not link.startswith(("#", "data:"))]
-    assert len(links) == 6 and all((written.folder / link).exists() for link in links)
+    assert len(links) == 10 and all((written.folder / link).exists() for link in links)
 
     predictions = load_predictions(tmp_path / "a.h5")
     ax = plots.confusion(predictions, new_axes())
@@ -138,25 +142,55 @@ def test_a_tuned_classifier_in_a_browser_with_labels_as_typed(mlpsweep, report, 
     drawn = {text.get_position(): int(text.get_text()) for text in ax.texts}
     assert drawn == {(x, y): counts[y, x] for y, x in np.argwhere(counts)}
 
+    curves = plots.roc(predictions, new_axes()).lines
+    for name, outputs, curve in zip(predictions.names, predictions.outputs.T, curves, strict=False):
+        assert curve.get_label().startswith(f"AUC {roc_auc_score(true == name, outputs):.3f}")
 
-def test_a_tuned_regression_has_residuals_and_a_model_that_predicts(mlpsweep, report, tmp_path):
-    table = pd.read_csv(IRIS)
-    mlpsweep(f"tune {IRIS} --target 1 {TINY} -o a.h5")
-    written = report("a.h5")
-    assert "residuals-1" in written.figures and "R squared" in written.text
 
-    model = load_model(tmp_path / "a.h5")
-    inputs, outputs = model.inputs, model.outputs
-    raw = [
-        table[column] == level if level else table[column]
-        for column, level in zip(inputs["column"], inputs["level"], strict=True)
-    ]
-    x = (np.column_stack(raw) - inputs["centre"].to_numpy()) / inputs["spread"].to_numpy()
-    assert (model.task, model.activation) == ("regress", "relu")
-    y = np.maximum(x @ model.weights[0].T + model.biases[0], 0) @ model.weights[1].T
-    y = (y + model.biases[1])[:, 0] * outputs["spread"][0] + outputs["centre"][0]
-    printed = pd.read_csv(io.StringIO(mlpsweep(f"predict a.h5 {IRIS}").stdout))
-    np.testing.assert_allclose(y, printed["prediction"], rtol=1e-4)
+def test_calibration_is_scikit_learns():
+    random = np.random.default_rng(0)
+    given = random.random(1000)
+    true = random.random(1000) < given**2
+    outputs, targets = (np.column_stack([1 - each, each]) for each in (given, 1.0 * true))
+    ax = plots.calibration(Predictions(["a", "b"], np.arange(1000), outputs, targets), new_axes())
+    shares, means = calibration_curve(true, given, n_bins=10, strategy="quantile")
+    np.testing.assert_allclose(ax.lines[0].get_xydata(), np.column_stack([means, shares]))
+
+
+def test_a_tuned_regression_shows_each_target_and_the_columns_that_matter(mlpsweep, report):
+    done = mlpsweep(f"tune {IRIS} --target 1,2 --effort quick --json -o a.h5")
+    answer, written = json.loads(done.stdout), report("a.h5")
+    assert {"residuals-1", "importance-1"} <= written.figures
+    for target in answer["targets"]:
+        assert f"{target['name']}{target['error']:.3g}{target['r_squared']:.6g}" in written.text
+    assert "{column}{value:.3g}".format(**answer["importance"][0]) in written.text
+
+
+def test_a_sweep_over_the_task_has_a_best_config_for_each_task(mlpsweep, report, tmp_path):
+    grid = "--hidden 3,8-4 --train-rows 20,80 --label-noise 0,0.3 --epochs 20 --seeds 3"
+    mlpsweep(f"run --data {IRIS} {grid} --trace full -o a.h5")
+    mlpsweep("run --data random:20x2 --patterns 5,10,20 --hidden 8,16 --seeds 1 -o b.h5")
+    written = report("a.h5", "b.h5")
+    assert "The best config for each label-noise and train-rows" in written.text
+    assert "The best config for each patterns" in written.text
+    assert {"axes-1", "axes-2", "layers-1"} <= written.figures
+
+    runs = read(tmp_path / "a.h5").runs
+    deep = runs[runs["widths"] == "8-4"].iloc[0]
+    with h5py.File(tmp_path / "a.h5") as file:
+        stored = file[f"details/{deep['id']}/layers/delta_rms"][()]
+    lines = plots.layers(deep, "deltas", new_axes()).lines
+    assert [line.get_label() for line in lines] == ["hidden 1", "hidden 2", "output"]
+    np.testing.assert_array_equal([line.get_ydata() for line in lines], stored.T)
+
+
+def test_an_old_file_beside_a_new_one_has_the_new_settings_as_they_were(mlpsweep, report, tmp_path):
+    shutil.copy(ROOT / "tests/store/released/format-1.h5", tmp_path / "old.h5")
+    mlpsweep(f"tune {IRIS} --effort quick -o new.h5")
+    runs = read(tmp_path / "old.h5", tmp_path / "new.h5").runs
+    old = runs[runs["file"] == str(tmp_path / "old.h5")]
+    assert (set(old["schedule"]), set(old["dropout"])) == ({"constant"}, {0})
+    assert {"confusion-1", "confusion-2"} <= report("old.h5", "new.h5").figures
 
 
 def test_a_tune_whose_units_are_all_in_another_file_is_reported(mlpsweep, report):

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..outcome import EPOCHS
 from ..stats import Means, matches, resample_means
+from . import has_no_extras
 
 SOURCE = "Shibata and Ikeda"
 PROTOCOL = {
@@ -33,7 +34,7 @@ def output_weight_rule(hidden: Any) -> Any:
 
 def select(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs on the paper's task, under the largest cap on epochs that any of them had."""
-    runs = runs[matches(runs, PROTOCOL)]
+    runs = runs[matches(runs, PROTOCOL) & has_no_extras(runs)]
     runs = runs[runs["path"].astype(str).str.startswith("random:")]
     runs = runs[(runs["epoch_cap"] == runs["epoch_cap"].max()) & (runs["stop"] != "failed")]
     runs = runs.assign(

@@ -5,6 +5,7 @@ import pandas as pd
 from ..claims import Claim, Range, Statement
 from ..stats import Estimate, crossed_mean, matches
 from ..wording import count
+from . import has_no_extras
 
 SOURCE = "Wang et al."
 PROTOCOL = {
@@ -32,7 +33,7 @@ NO_SIZE_EFFECT = Statement(
 
 def select(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs that follow the paper's protocol, on any data."""
-    chosen = matches(runs, PROTOCOL) & runs["trainer"].isin(TRAINERS)
+    chosen = matches(runs, PROTOCOL) & has_no_extras(runs) & runs["trainer"].isin(TRAINERS)
     scored = runs["validation_error"].notna() & runs["test_error"].notna()
     return runs[chosen & scored & runs["hidden"].between(*WIDTHS)]
 

@@ -19,6 +19,7 @@ DISTINCT = BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION, INK, GREY
 MARKERS = "osD^v"
 
 FARTHEST = 1e30  # Beyond this, an axis's margins could overflow: a diverging loss nears 1e308.
+LABEL_CHARACTERS = 26
 WIDTH_LABEL = "hidden neurons"
 
 
@@ -33,6 +34,14 @@ def axes(ax: Axes | None) -> Axes:
 def literal(text: str) -> str:
     """Text that matplotlib shows as typed, not as mathematics."""
     return text.replace("$", r"\$")
+
+
+def shortened(label: str) -> str:
+    """A user's label, cut in the middle, since long labels often differ only at one end."""
+    half = LABEL_CHARACTERS // 2
+    return literal(
+        label if len(label) <= LABEL_CHARACTERS else f"{label[:half]}…{label[1 - half :]}"
+    )
 
 
 def series_styles(values: Sequence[Any]) -> dict[Any, dict[str, Any]]:

@@ -13,16 +13,16 @@ from .style import BLUE, GREY, INK
 
 MAX_CLASSES = 20
 MAX_POINTS = 5000
-LABEL_CHARACTERS = 26
+MAX_BARS = 20
 
 
 def baselines(selection: pd.Series, ax: Axes | None = None) -> Axes:
-    """The error of the recommended net, with its interval, and of what it has to beat."""
+    """The error of the stored model, with its interval, and of what it has to beat."""
     ax = style.axes(ax)
     task = selection["task"]
     outcome = error_outcome("error", "expected", task)
     names = {
-        "error": "the recommended net",
+        "error": "the stored model",
         "linear_error": "a linear model",
         "rule_error": "Shibata and Ikeda's rule",
         "baseline_error": f"always {guess(task)}",
@@ -51,7 +51,7 @@ def confusion(predictions: Predictions, ax: Axes | None = None) -> Axes:
     ax = style.axes(ax)
     true, predicted = predictions.classes()
     kept = np.sort(np.argsort(-predictions.targets.sum(axis=0), kind="stable")[:MAX_CLASSES])
-    labels = [style.literal(_shortened(predictions.names[each])) for each in kept]
+    labels = [style.shortened(predictions.names[each]) for each in kept]
     if others := len(predictions.names) - len(kept):
         labels.append(f"({others:,} more)")
     places = np.full(len(predictions.names), len(kept))
@@ -85,12 +85,17 @@ def residuals(predictions: Predictions, target: int = 0, ax: Axes | None = None)
     shown = np.union1d(np.random.default_rng(0).permutation(len(misses))[:MAX_POINTS], extremes)
     ax.axhline(0, color=GREY, linewidth=0.8)
     ax.scatter(predicted[shown], misses[shown], 10, BLUE, alpha=0.5, linewidths=0)
-    name = style.literal(_shortened(predictions.names[target]))
+    name = style.shortened(predictions.names[target])
     ax.set(xlabel=f"predicted {name}", ylabel="true less predicted")
     return ax
 
 
-def _shortened(label: str) -> str:
-    """Cut in the middle, since long labels often differ only at one end."""
-    half = LABEL_CHARACTERS // 2
-    return label if len(label) <= LABEL_CHARACTERS else f"{label[:half]}…{label[1 - half :]}"
+def importance(columns: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """The columns that matter most, from a table or a list with `column` and `value`."""
+    ax = style.axes(ax)
+    shown = pd.DataFrame(columns).head(MAX_BARS)
+    ax.barh(range(len(shown)), shown["value"].astype(float), 0.65, color=BLUE)
+    ax.set_yticks(range(len(shown)), [style.shortened(name) for name in shown["column"]])
+    ax.set(xlabel="rise in out-of-fold loss when shuffled", ylim=(len(shown) - 0.4, -0.6))
+    ax.grid(False, axis="y")
+    return ax

@@ -96,6 +96,8 @@ def _remarks(problem: Problem) -> Iterator[str]:
             yield f"The best config is on the grid's edge in {listing(edges)}: look beyond it."
         if len(problem.working) > 1 and problem.runs["split"].max() == 0:
             yield "All runs share one shuffle of the rows, and another may favour another config."
+    if guessing := int(problem.configs.get("guessing", pd.Series([0])).sum()):
+        yield f"No better than guessing: {count(guessing, 'config')}."
     causes = problem.configs["cause"].astype(object).value_counts().drop("", errors="ignore")
     if len(causes):
         failures = listing(f"{amount:,} {cause}" for cause, amount in causes.items())

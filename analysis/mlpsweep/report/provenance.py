@@ -42,11 +42,12 @@ def sections(sweep: Sweep) -> Iterator[Section]:
 
 
 def _gaps(sweep: Sweep) -> Iterator[str]:
-    if sweep.runs.empty:
+    if sweep.runs.empty and sweep.selections.empty:
         yield "No run has finished yet."
     for _, last in sweep.launches.drop_duplicates("file", keep="last").iterrows():
         name = os.path.basename(last["file"])
-        if last["held"] < last["units_planned"]:
+        # Version 0.1 did not store how many units a launch left.
+        if last.get("units_left", -1) != 0 and last["held"] < last["units_planned"]:
             yield (
                 f"{name} is unfinished: it holds {last['held']:,} of the "
                 f"{last['units_planned']:,} units that its last launch planned."
