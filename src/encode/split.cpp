@@ -9,98 +9,131 @@
 
 #include "mlpsweep/base/error.hpp"
 #include "mlpsweep/base/random.hpp"
-#include "mlpsweep/base/text.hpp"
-#include "mlpsweep/data/groups.hpp"
 
 namespace mlpsweep {
 namespace {
 
-constexpr double validation_share_of_folds = 0.2;
-constexpr int folds_in_time = 5;
-constexpr int most_folds = 100'000;
-
 enum class Part : std::uint8_t { train, validation, test, unused };
 
-// Rows that stay together: a group, or a lone row.
-struct Block {
-  std::uint32_t id = 0;
-  std::uint32_t size = 0;
-  std::uint32_t stratum = 0;
-  double place = 0;
+// The rows that stay together, as groups or one by one, in an order that is then cut into parts.
+// Every worker splits the whole table, so this takes few bytes for each row.
+class Blocks {
+ public:
+  // A group's stratum is the class of most of its rows (Boyer and Moore's vote).
+  Blocks(const Table& table, bool stratify)
+      : groups_(table.groups),
+        sizes_(groups_.size()),
+        strata_(table.rows),
+        parts_(table.rows, Part::train) {
+    const Column* target =
+        stratify && table.task == Task::classify ? table.find(Role::target) : nullptr;
+    strata_count_ = target != nullptr ? target->levels.size() : 1;
+    std::vector<std::uint32_t> lead(groups_.size());
+    for (const std::uint32_t id : groups_) ++sizes_[id];
+    for (std::uint32_t row = 0; row < table.rows && target != nullptr; ++row) {
+      const std::uint32_t id = id_of(row);
+      const auto label = static_cast<std::uint16_t>(table.row(row)[target->slot]);
+      if (groups_.empty() || lead[id] == 0) strata_[id] = label;
+      if (!groups_.empty()) lead[id] = strata_[id] == label ? lead[id] + 1 : lead[id] - 1;
+    }
+    order.reserve(table.rows);
+    for (std::uint32_t id = 0; id < table.rows; ++id) {
+      if (size_of(id) > 0) order.push_back(id);
+    }
+  }
+
+  std::uint32_t id_of(std::uint32_t row) const { return groups_.empty() ? row : groups_[row]; }
+  Part part_of(std::uint32_t row) const { return parts_[id_of(row)]; }
+
+  // Deals the blocks, stratum by stratum, each to the fold with the fewest rows. Those of fold
+  // `wanted` become the test part, and leave the order.
+  void take_fold(int folds, int wanted) {
+    using Fold = std::pair<size_t, int>;  // Its rows, and its number.
+    std::priority_queue<Fold, std::vector<Fold>, std::greater<>> smallest;
+    for (int fold = 0; fold < folds; ++fold) smallest.emplace(0, fold);
+    std::vector<std::uint32_t> rest;
+    rest.reserve(order.size());
+    for (const std::vector<std::uint32_t>& stratum : places_by_stratum()) {
+      for (const std::uint32_t place : stratum) {
+        const auto [rows, fold] = smallest.top();
+        smallest.pop();
+        smallest.emplace(rows + size_of(order[place]), fold);
+        if (fold == wanted) {
+          parts_[order[place]] = Part::test;
+        } else {
+          rest.push_back(order[place]);
+        }
+      }
+    }
+    order = std::move(rest);
+  }
+
+  // Spreads each stratum evenly over the order, so that any stretch has the strata in proportion.
+  // Each stratum's first block goes to the front, so that training sees even the rarest class.
+  void interleave() {
+    const std::vector<std::vector<std::uint32_t>> places = places_by_stratum();
+    std::vector<double> total(places.size());
+    std::vector<double> before(places.size());
+    std::vector<size_t> taken(places.size());
+    using Next =
+        std::pair<double, std::uint32_t>;  // How far into its stratum it is, and its place.
+    std::priority_queue<Next, std::vector<Next>, std::greater<>> next;
+    for (const std::uint32_t id : order) total[strata_[id]] += size_of(id);
+    for (const std::vector<std::uint32_t>& stratum : places) {
+      if (!stratum.empty()) next.emplace(0, stratum.front());
+    }
+    std::vector<std::uint32_t> spread;
+    spread.reserve(order.size());
+    while (!next.empty()) {
+      const std::uint32_t id = spread.emplace_back(order[next.top().second]);
+      next.pop();
+      const size_t stratum = strata_[id];
+      before[stratum] += size_of(id);
+      if (++taken[stratum] == places[stratum].size()) continue;
+      const std::uint32_t place = places[stratum][taken[stratum]];
+      next.emplace((before[stratum] + size_of(order[place]) / 2.0) / total[stratum], place);
+    }
+    order = std::move(spread);
+  }
+
+  // Cuts the order into train, validation and test. A part with a share gets at least one block.
+  void cut(double validation, double test) {
+    double rows = 0;
+    for (const std::uint32_t id : order) rows += size_of(id);
+    size_t end = order.size();
+    double start = rows;
+    const auto take_from_end = [&](Part part, double share_before, size_t reserved) {
+      const double boundary = std::floor(rows * share_before + 1e-6);
+      do {
+        start -= size_of(order[--end]);
+        parts_[order[end]] = part;
+      } while (end > reserved && start - size_of(order[end - 1]) / 2.0 > boundary);
+    };
+    if (test > 0) take_from_end(Part::test, 1 - test, validation > 0 ? 2 : 1);
+    if (validation > 0) take_from_end(Part::validation, 1 - test - validation, 1);
+  }
+
+  std::vector<std::uint32_t> order;  // The blocks' numbers.
+
+ private:
+  std::uint32_t size_of(std::uint32_t id) const { return groups_.empty() ? 1 : sizes_[id]; }
+
+  std::vector<std::vector<std::uint32_t>> places_by_stratum() const {
+    std::vector<size_t> counts(strata_count_);
+    for (const std::uint32_t id : order) ++counts[strata_[id]];
+    std::vector<std::vector<std::uint32_t>> places(strata_count_);
+    for (size_t i = 0; i < places.size(); ++i) places[i].reserve(counts[i]);
+    for (std::uint32_t place = 0; place < order.size(); ++place)
+      places[strata_[order[place]]].push_back(place);
+    return places;
+  }
+
+  std::span<const std::uint32_t> groups_;
+  std::vector<std::uint32_t> sizes_;
+  std::vector<std::uint16_t> strata_;
+  size_t strata_count_ = 1;
+  std::vector<Part> parts_;
 };
-
-struct Blocks {
-  std::vector<Block> all;
-  std::vector<std::uint32_t> of_row;
-};
-
-// A group's stratum is the class of most of its rows (Boyer and Moore's vote).
-Blocks find_blocks(const Table& table, bool stratify) {
-  const Column* target =
-      stratify && table.task == Task::classify ? table.find(Role::target) : nullptr;
-  Blocks blocks{.of_row = group_numbers(table)};
-  std::vector<std::uint32_t> lead(table.rows);
-  for (size_t row = 0; row < table.rows; ++row) {
-    const std::uint32_t id = blocks.of_row[row];
-    if (id >= blocks.all.size()) blocks.all.resize(id + 1);
-    Block& block = blocks.all[id];
-    block.id = id;
-    ++block.size;
-    if (target == nullptr) continue;
-    const auto label = static_cast<std::uint32_t>(table.row(row)[target->slot]);
-    if (lead.at(id) == 0) block.stratum = label;
-    lead[id] = block.stratum == label ? lead[id] + 1 : lead[id] - 1;
-  }
-  std::erase_if(blocks.all, [](const Block& block) { return block.size == 0; });
-  return blocks;
-}
-
-// Spreads each stratum evenly over the order, so that any stretch has the strata in proportion.
-// Each stratum's first block goes to the front, so that training sees even the rarest class.
-void interleave(std::vector<Block>& blocks, size_t strata) {
-  std::vector<double> total(strata);
-  std::vector<double> before(strata);
-  for (const Block& block : blocks) total[block.stratum] += block.size;
-  for (Block& block : blocks) {
-    double& rows = before[block.stratum];
-    block.place = rows == 0 ? 0 : (rows + block.size / 2.0) / total[block.stratum];
-    rows += block.size;
-  }
-  std::ranges::stable_sort(blocks, {}, &Block::place);
-}
-
-// Cuts the order into train, validation and test. A part with a share gets at least one block.
-void cut(std::span<const Block> blocks, double validation, double test, std::span<Part> parts) {
-  double rows = 0;
-  for (const Block& block : blocks) rows += block.size;
-  size_t end = blocks.size();
-  double start = rows;
-  const auto take_from_end = [&](Part part, double share_before, size_t reserved) {
-    const double boundary = std::floor(rows * share_before + 1e-6);
-    do {
-      start -= blocks[--end].size;
-      parts[blocks[end].id] = part;
-    } while (end > reserved && start - blocks[end - 1].size / 2.0 > boundary);
-  };
-  if (test > 0) take_from_end(Part::test, 1 - test, validation > 0 ? 2 : 1);
-  if (validation > 0) take_from_end(Part::validation, 1 - test - validation, 1);
-}
-
-// Deals the blocks, stratum by stratum, each to the fold with the fewest rows, and removes those
-// of fold `wanted`.
-void take_fold(std::vector<Block>& blocks, int folds, int wanted, std::span<Part> parts) {
-  std::ranges::stable_sort(blocks, {}, &Block::stratum);
-  using Fold = std::pair<size_t, int>;  // Its rows, and its number.
-  std::priority_queue<Fold, std::vector<Fold>, std::greater<>> smallest;
-  for (int fold = 0; fold < folds; ++fold) smallest.emplace(0, fold);
-  for (const Block& block : blocks) {
-    const auto [rows, fold] = smallest.top();
-    smallest.pop();
-    smallest.emplace(rows + block.size, fold);
-    if (fold == wanted) parts[block.id] = Part::test;
-  }
-  std::erase_if(blocks, [&](const Block& block) { return parts[block.id] == Part::test; });
-}
 
 void require_blocks(const Table& table, const SplitPlan& plan, size_t have, size_t need) {
   if (have >= need) return;
@@ -197,25 +230,23 @@ std::vector<Part> stretched_parts(const Table& table, const SplitPlan& plan,
 
 std::vector<Part> shuffled_parts(const Table& table, const SplitPlan& plan,
                                  const SplitChoice& choice) {
-  auto [blocks, block_of_row] = find_blocks(table, choice.stratify);
-  std::vector<Part> parts(table.rows, Part::train);
+  Blocks blocks(table, choice.stratify);
   const auto shuffle = static_cast<std::uint64_t>(choice.shuffle);
-  Random(Purpose::split, {shuffle}).shuffle(std::span(blocks));
+  Random(Purpose::split, {shuffle}).shuffle(std::span(blocks.order));
   if (plan.method == SplitPlan::Method::cross_validation) {
-    require_blocks(table, plan, blocks.size(), plan.folds);
-    take_fold(blocks, plan.folds, choice.fold, parts);
+    require_blocks(table, plan, blocks.order.size(), plan.folds);
+    blocks.take_fold(plan.folds, choice.fold);
     Random(Purpose::split, {shuffle, static_cast<std::uint64_t>(choice.fold)})
-        .shuffle(std::span(blocks));
+        .shuffle(std::span(blocks.order));
   }
   const double validation = plan.folds > 0 && !choice.validates ? 0 : plan.validation_share;
-  require_blocks(table, plan, blocks.size(),
+  require_blocks(table, plan, blocks.order.size(),
                  1 + (validation > 0 ? 1 : 0) + (plan.test_share > 0 ? 1 : 0));
-  interleave(blocks, std::max<size_t>(1, table.outputs()));
-  cut(blocks, validation, plan.test_share, parts);
-
-  std::vector<Part> of_row(table.rows);
-  for (size_t row = 0; row < table.rows; ++row) of_row[row] = parts[block_of_row[row]];
-  return of_row;
+  if (validation + plan.test_share > 0) blocks.interleave();
+  blocks.cut(validation, plan.test_share);
+  std::vector<Part> parts(table.rows);
+  for (std::uint32_t row = 0; row < table.rows; ++row) parts[row] = blocks.part_of(row);
+  return parts;
 }
 
 std::vector<Part> named_parts(const Table& table, const SplitPlan& plan) {
@@ -230,71 +261,7 @@ std::vector<Part> named_parts(const Table& table, const SplitPlan& plan) {
   return parts;
 }
 
-// Percentages, or fractions of 1.
-SplitPlan parse_shares(std::string_view text) {
-  std::vector<double> shares;
-  for (std::string_view piece : split(text, '/')) {
-    if (piece.ends_with('%')) piece.remove_suffix(1);
-    shares.push_back(parse_whole<double>(piece).value_or(-1));
-  }
-  if (shares.size() == 2) shares.insert(shares.begin() + 1, 0);
-  if (shares.size() != 3 || !std::ranges::all_of(shares, [](double s) { return s >= 0; })) {
-    throw InputError(fmt::format(
-        "\"{}\" is not a split; write none, shares like 60/20/20 (train, validation, test) or "
-        "80/20 (train, test), cv5, column:NAME, time or time:COLUMN",
-        text));
-  }
-  const double total = std::reduce(shares.begin(), shares.end());
-  const double unit = std::abs(total - 1) < 1e-9 ? 1 : 100;
-  if (!(std::abs(total - unit) < 1e-9)) {
-    throw InputError(fmt::format("the shares in \"{}\" add up to {:g}, not 100", text, total));
-  }
-  if (shares[0] == 0) throw InputError(fmt::format("\"{}\" leaves no rows to train on", text));
-  if (shares[1] + shares[2] == 0) return {};
-  return {.method = SplitPlan::Method::shares,
-          .validation_share = shares[1] / unit,
-          .test_share = shares[2] / unit};
-}
-
 }  // namespace
-
-SplitPlan SplitPlan::parse(std::string_view text) {
-  text = trim(text);
-  const std::string word = lower(text);
-  if (word == "none") return {};
-  if (constexpr std::string_view prefix = "column:"; word.starts_with(prefix)) {
-    const std::string_view name = trim(text.substr(prefix.size()));
-    if (name.empty()) throw InputError("\"column:\" needs a column's name after the colon");
-    return {.method = Method::column, .column = std::string(name)};
-  }
-  if (word == "time" || word.starts_with("time:")) {
-    const std::string_view name = trim(text.substr(std::min<size_t>(5, text.size())));
-    if (name.empty() && word != "time")
-      throw InputError("\"time:\" needs a column's name after the colon");
-    return {.method = Method::time,
-            .validation_share = validation_share_of_folds,
-            .folds = folds_in_time,
-            .time_column = std::string(name)};
-  }
-  if (!word.starts_with("cv")) return parse_shares(text);
-  const int folds = parse_whole<int>(trim(text.substr(2))).value_or(0);
-  if (folds < 2 || folds > most_folds) {
-    throw InputError(
-        fmt::format("\"{}\" needs from 2 to {} folds, as in cv5", text, with_commas(most_folds)));
-  }
-  return {.method = Method::cross_validation,
-          .validation_share = validation_share_of_folds,
-          .folds = folds};
-}
-
-std::string SplitPlan::text() const {
-  if (method == Method::none) return "none";
-  if (method == Method::column) return "column:" + column;
-  if (method == Method::time) return time_column.empty() ? "time" : "time:" + time_column;
-  if (method == Method::cross_validation) return fmt::format("cv{}", folds);
-  return fmt::format("{:.12g}/{:.12g}/{:.12g}", 100 * (1 - validation_share - test_share),
-                     100 * validation_share, 100 * test_share);
-}
 
 Parts split_rows(const Table& table, const SplitPlan& plan, const SplitChoice& choice) {
   std::vector<Part> of_row(table.rows, Part::train);
@@ -306,6 +273,8 @@ Parts split_rows(const Table& table, const SplitPlan& plan, const SplitChoice& c
   if (plan.method == SplitPlan::Method::column) of_row = named_parts(table, plan);
   Parts parts;
   const std::array lists{&parts.train, &parts.validation, &parts.test};
+  for (size_t i = 0; i < lists.size(); ++i)
+    lists.at(i)->reserve(std::ranges::count(of_row, static_cast<Part>(i)));
   for (std::uint32_t row = 0; row < table.rows; ++row) {
     if (of_row[row] != Part::unused) lists.at(static_cast<size_t>(of_row[row]))->push_back(row);
   }
@@ -329,16 +298,15 @@ std::array<std::vector<std::uint32_t>, 2> halve_rows(const Table& table,
     for (std::vector<std::uint32_t>& half : halves) std::ranges::sort(half);
     return halves;
   }
-  auto [blocks, block_of_row] = find_blocks(table, choice.stratify);
+  Blocks blocks(table, choice.stratify);
   std::vector<bool> is_wanted(table.rows);
-  for (const std::uint32_t row : rows) is_wanted[block_of_row[row]] = true;
-  std::erase_if(blocks, [&](const Block& block) { return !is_wanted[block.id]; });
+  for (const std::uint32_t row : rows) is_wanted[blocks.id_of(row)] = true;
+  std::erase_if(blocks.order, [&](std::uint32_t id) { return !is_wanted[id]; });
   Random(Purpose::split, {static_cast<std::uint64_t>(choice.shuffle), 0, 0})
-      .shuffle(std::span(blocks));
-  std::vector<Part> parts(table.rows, Part::train);
-  take_fold(blocks, 2, 1, parts);
+      .shuffle(std::span(blocks.order));
+  blocks.take_fold(2, 1);
   for (const std::uint32_t row : rows)
-    halves.at(parts[block_of_row[row]] == Part::test ? 1 : 0).push_back(row);
+    halves.at(blocks.part_of(row) == Part::test ? 1 : 0).push_back(row);
   return halves;
 }
 

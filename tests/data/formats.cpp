@@ -138,6 +138,9 @@ TEST_CASE("files as people save them give the clean file's values and digest") {
       "a b kind\nw 1.5 20 cat\nx -2.25 1300 dog\ny .5 7 cat\nz 4. 9 dog\n",
       "1.5\t20\tcat\n-2.25\t\t1300\tdog\n0.5\t7\tcat\n4\t9\tdog",
       "1.5   20\tcat\n-2.25 1300\tdog\n0.5   7\tcat\n4     9\tdog",
+      gzipped(clean) + std::string(700, '\0'),
+      "a,b,kind\n\nw,1.5,20,cat\nx,-2.25,1300,dog\ny,.5,7,cat\nz,4.,9,dog\n",
+      attributes + "1.5,20,cat%note\n-2.25,1300,dog,{1}\n{0 .5,1 7}, {1}\n4,9,dog% a, b\n",
       gzipped("a,b,kind\n1.5,2") + gzipped(body.substr(5)),
       "% note\n@RELATION r\n@attribute 'a a' real\n@attribute b NUMERIC\n@attribute kind {dog, "
       "'cat', unused}\n@data\n" +
@@ -169,6 +172,7 @@ TEST_CASE("text is UTF-8 unless the encoding is named") {
   CHECK_SAYS(refusal(latin), "t.csv:3: this is not UTF-8 text");
   CHECK_SAYS(refusal(latin), "--encoding");
   CHECK(read(latin, {.encoding = "latin1"}).columns[2].levels[0] == "b\u00e4r");
+  CHECK(read("x,y\n1,cat\n2,dog\n3,cat", {.encoding = "cp1258"}).outputs() == 2);
   std::string wide = "\xff\xfe";
   for (const char c : clean) wide += {c, '\0'};
   CHECK_SAYS(refusal(wide), "--encoding");
@@ -195,6 +199,30 @@ TEST_CASE("damage is refused with its line") {
   CHECK_SAYS(refusal(arff + "2,z\n"), "t.csv:6: \"z\" is not among");
   CHECK_SAYS(refusal(arff + "2\n"), "t.csv:6: this row has 1 value for 2 attributes");
   CHECK_SAYS(refusal(arff + "{2 1}\n"), "t.csv:6: a sparse row");
+}
+
+TEST_CASE(
+    "ARFF keeps a declared '?' and a label with a percent sign, and says that it has no weights") {
+  const Table table = read(
+      "@relation r\n@attribute a {'?',x}\n@attribute b real%note\n@attribute c {5%,9%}\n@data%\n"
+      "'?',1.5,5%\n?,2,9%\nx,7,9%,{2.5}\n");
+  CHECK(values_of(table) == "0 1.5 0|nan 2 1|1 7 1");
+  CHECK_SAYS(describe(table), "passed over the weights of 1 row");
+}
+
+TEST_CASE("other formats are called by their names") {
+  using namespace std::string_literals;
+  CHECK_SAYS(refusal("PK\3\4\0\0xl/workbook.xml"s),
+             "an Excel workbook (.xlsx); save the sheet as CSV");
+  CHECK_SAYS(refusal("PK\3\4\0mimetypeapplication/vnd.oasis.opendocument.spreadsheet"s), ".ods");
+  CHECK_SAYS(refusal("PK\3\4\0x.npy"s), ".npz");
+  CHECK_SAYS(refusal("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"), ".xls");
+  CHECK_SAYS(refusal("PAR1\x15\4"), "Parquet");
+  CHECK_SAYS(refusal("MATLAB 5.0 MAT-file, Platform"), "MATLAB file");
+  CHECK_SAYS(refusal(gzipped("\x93NUMPY\1")), "NumPy");
+  CHECK_SAYS(refusal("\x80\4\x95"), "pickle");
+  CHECK_SAYS(refusal("-1 2:1.046 3:0.742\n+1 1:1.6\n"), "LIBSVM");
+  CHECK(read("PAR1,y\n1.5,p\n2,q\n").rows == 2);
 }
 
 TEST_CASE("a coin toss asks for the flag, and the flag settles it") {

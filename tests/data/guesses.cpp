@@ -10,10 +10,11 @@ namespace {
 
 using Cell = std::function<std::string(int)>;
 
-// The column in question, a measurement, and three classes in order.
+// The column in question, a measurement that hints at the class, and three classes in order.
 std::string sorted_by_class(const std::string& name, const Cell& cell, int rows = 90) {
   return lines(name + ",size,kind", rows, [&](int i) {
-    return fmt::format("{},{},{}", cell(i), measured(i), std::string_view(&"pqr"[3 * i / rows], 1));
+    const int kind = 3 * i / rows;
+    return fmt::format("{},{},{}", cell(i), measured(i) + 9 * kind, "pqr"[kind]);
   });
 }
 
@@ -38,7 +39,6 @@ TEST_CASE("identifiers, dates, free text and constants are left out whatever the
       number,
       [](int i) { return number(500 - i); },
       [](int i) { return number(i * 37 % 90); },
-      [](int i) { return number(i * 37 % 90 * 10); },
       [](int i) { return number(7000 + 13 * i + i % 5); },
       [](int i) { return fmt::format("P{:03}", i); },
       [](int i) { return i % 3 == 0 ? number(1000 + i) : fmt::format("PC {}", i); },
@@ -57,27 +57,57 @@ TEST_CASE("identifiers, dates, free text and constants are left out whatever the
     CHECK(role_of("c", cell) == "left_out");
   }
   CHECK(role_of("", [](int i) { return number(i % 30); }) == "left_out");
-  CHECK(role_of("kind_code", [](int i) { return number(i / 30); }) == "left_out");
   CHECK(values_of(read("won,x,y\n5,1.5,5\n3,2,3\n5,7,5\n")) == "1.5 1|2 0|7 1");
   CHECK(role_of("c", [](int i) { return number(i / 30); }) == "input");
   CHECK(role_of("c", number, {.numeric = "c"}) == "input");
 }
 
-TEST_CASE("an identifier that repeats becomes the group") {
-  const Cell thirds = [](int i) { return number(100 + i / 3); };
-  CHECK(role_of("c", thirds) == "group");
-  CHECK(role_of("c", [](int i) { return number(i / 3 * 7919 % 1000); }) == "group");
-  CHECK(role_of("c", [](int i) { return number(i / 3 + i / 10); }) == "group");
-  const std::string trees = lines("tree,x,y", 80, [](int i) {
-    return fmt::format("{},{},{}", i / 4, measured(i), measured(i + 80));
+TEST_CASE("a column that counts the rows is an input if the target follows it") {
+  const auto role = [](const std::function<double(int)>& target, int place = 0) {
+    const Table table = read(lines(place == 0 ? "c,x,y" : "x,c,y", 120, [&](int i) {
+      return place == 0 ? fmt::format("{},{},{}", i + 1, measured(i), target(i))
+                        : fmt::format("{},{},{}", measured(i), i + 1, target(i));
+    }));
+    return table.columns[place].role;
+  };
+  for (const int place : {0, 1}) {
+    CHECK(role([](int i) { return 3 * measured(i) + measured(i + 500); }, place) == Role::left_out);
+    CHECK(role([](int i) { return std::sin(i / 40.0) * 50 + measured(i); }, place) == Role::input);
+    CHECK(role([](int i) { return i * i + 0.5; }, place) == Role::input);
+    CHECK(role([](int i) { return 10 * measured(i) + 0.01 * i; }, place) == Role::input);
+    CHECK(role([](int i) { return i * measured(i); }, place) == Role::input);
+  }
+  const std::string threshold = lines("dose,x,y", 90, [](int i) {
+    return fmt::format("{},{},{}", i + 1, measured(i), i < 40 ? "alive" : "dead");
   });
-  CHECK(read(trees).columns[0].role == Role::group);
-  CHECK(role_of("c", [](int i) { return fmt::format("S{}", i % 30); }) == "group");
-  CHECK(role_of("PatientID", [](int i) { return number(i % 9); }) == "group");
-  CHECK(role_of("c", thirds, {.group = "none"}) == "left_out");
-  const Table table = read("g,x,y\nb,1.5,p\na,2,q\n,7,p\nb,3,q\n,1,p\n", {.group = "g"});
-  CHECK(values_of(table) == "0 1.5 0|1 2 1|2 7 0|0 3 1|3 1 0");
-  CHECK(table.columns[0].levels.empty());
+  CHECK_SAYS(refusal(threshold), "--numeric \"dose\" if it is an input");
+  CHECK(read(threshold, {.numeric = "dose"}).inputs() == 2);
+}
+
+TEST_CASE("every column that is left out is named with its reason, however wide the table") {
+  std::vector<std::string> names(300);
+  for (size_t i = 0; i < names.size(); ++i) names[i] = fmt::format("c{}x", i);
+  const std::string text =
+      describe(read(lines(fmt::format("{},y", fmt::join(names, ",")), 30, [](int row) {
+        std::string cells;
+        for (int i = 0; i < 300; ++i)
+          cells += i % 5 < 2 ? "7," : fmt::format("{},", measured(300 * row + i));
+        return cells + number(row % 2);
+      })));
+  CHECK_SAYS(text, "left out (constant)");
+  for (size_t i = 0; i < names.size(); i += 5) {
+    CHECK_SAYS(text, names[i].c_str());
+    CHECK_SAYS(text, names[i + 1].c_str());
+  }
+}
+
+TEST_CASE("a category may have thousands of labels") {
+  const Table table = read(lines("shop,x,y", 30'000, [](int i) {
+    return fmt::format("s{},{},{}", i * 7 % 6000, measured(i),
+                       measured(i % 6000) + measured(i + 1));
+  }));
+  CHECK(table.inputs() == 6001);
+  CHECK(table.groups.empty());
 }
 
 TEST_CASE("counts and measurements are never taken for identifiers") {
@@ -128,27 +158,68 @@ TEST_CASE("money and percentages are numbers, in one unit for a column") {
   CHECK_SAYS(refusal("a;y\n$1,686;p\n$941;q\n$2,000;p\n"), "--decimal");
   CHECK(read(sorted_by_class("c", cycle({"1%", "2%", "whole", "skim"}))).inputs() == 5);
   CHECK_SAYS(refusal("a,y\n5%,p\n7,q\n9%,p\n"),
-             "t.csv:3: column \"a\" holds both \"5%\" and \"7\"");
-  CHECK_SAYS(refusal("a,y\n$5,p\n$7,q\n\u00a39,p\n"), "t.csv:4: column \"a\" holds both");
+             "t.csv:3: column \"a\" has numbers with %, but this cell holds \"7\"");
+  CHECK_SAYS(refusal("a,y\n$5,p\n$7,q\n\u00a39,p\n"), "t.csv:4: column \"a\" has numbers with $");
 }
 
 TEST_CASE("inputs that only resemble dates, parts or identifiers are kept") {
   CHECK(role_of("c", cycle({"1:10", "1:20", "70:30"})) == "input");
   CHECK(role_of("c", [](int i) { return fmt::format("10:{:02}", i % 60); }) == "left_out");
   CHECK(role_of("c", cycle({"Valencia", "Valladolid"})) == "input");
-  CHECK(role_of("Sales to date", cycle({"40000.5", "45100.25"})) == "input");
-  CHECK(role_of("Sale date", cycle({"40000.5", "45100.25"})) == "left_out");
+  CHECK(role_of("c", cycle({"1.2.3", "2.0.1", "1.10.12"})) == "input");
+  CHECK(role_of("c", cycle({"1.2.10", "2.1.11"})) == "input");
+  CHECK(role_of("c", cycle({"2010-11", "2019-20", "2020-21"})) == "input");
+  CHECK(role_of("c", cycle({"dev", "test"})) == "input");
+  CHECK(role_of("c", [](int i) { return fmt::format("{:02}.00.00", i % 24); }) == "input");
   CHECK(role_of("Week", [](int i) { return number(1 + i / 3); }) == "input");
-  CHECK(role_of("lipid", [](int i) { return number(i % 9); }) == "input");
-  CHECK(role_of("PID", [](int i) { return number(i % 7); }) == "input");
-  CHECK(role_of("PID", [](int i) { return number(i % 29); }) == "group");
-  for (const char* name : {"patientid", "SUBJID"})
-    CHECK(role_of(name, [](int i) { return number(i % 9); }) == "group");
+  CHECK(role_of("PatientID", [](int i) { return number(i % 9); }) == "input");
 }
 
-TEST_CASE("a code for no value is pointed out in an input, and asked about in a target") {
+TEST_CASE("numbers that are written as codes are labels, as they were written") {
+  using Levels = std::vector<std::string>;
+  const auto input = [](const Cell& cell) {
+    return read(sorted_by_class("c", cell)).columns[0].levels;
+  };
+  const auto classes = [](const Cell& cell, const ReadOptions& options = {}) {
+    return read(with_target(cell, 30), options).columns[1].levels;
+  };
+  CHECK(input(cycle({"10001", "00717", "09558"})) == Levels{"00717", "09558", "10001"});
+  CHECK(input(cycle({"01", "07", "12"})).empty());
+  CHECK(input([](int i) { return fmt::format("{:05.1f}", i % 40 * 2.5); }).empty());
+  CHECK(input(cycle({"3.1", "3.10", "3.1.2"})) == Levels{"3.1", "3.10", "3.1.2"});
+  CHECK(input(cycle({"3", "3.0", "5more"})) == Levels{"3", "5more"});
+  CHECK(classes(cycle({"250.00", "008.45", "250.0"})) == Levels{"008.45", "250.0", "250.00"});
+  const Cell versions = cycle({"3.1", "3.10", "3.2"});
+  CHECK_SAYS(refusal(with_target(versions, 30)), "both 3.1 and 3.10");
+  CHECK(classes(versions, {.categorical = "y"}) == Levels{"3.1", "3.10", "3.2"});
+  CHECK(classes(versions, {.task = "classify"}).size() == 3);
+  CHECK(classes(versions, {.task = "regress"}).empty());
+}
+
+TEST_CASE("NA among codes of two capitals is a label, or for a target a question") {
+  const Cell regions = cycle({"EU", "NA", "AS"});
+  CHECK(read(sorted_by_class("c", regions)).columns[0].levels.size() == 3);
+  CHECK(read(sorted_by_class("c", cycle({"Gd", "NA", "TA"}))).columns[0].missing == 30);
+  CHECK_SAYS(refusal(with_target(regions)), "--categorical \"y\" if NA is a class");
+  CHECK(read(with_target(regions), {.categorical = "y"}).outputs() == 3);
+  CHECK(read(with_target(regions), {.missing = "NA"}).dropped_rows == 4);
+}
+
+TEST_CASE("a code for no value is missing in an input, and asked about in a target") {
   const Cell coded = [](int i) { return i % 10 == 3 ? "-999" : fmt::format("{}", measured(i)); };
-  CHECK_SAYS(describe(read(sorted_by_class("c", coded))), "give --missing -999");
+  const auto missing = [](const Cell& cell, const ReadOptions& options = {}) {
+    return read(sorted_by_class("c", cell), options).columns[0].missing;
+  };
+  const Cell sensor = [](int i) {
+    return i % 10 == 3 ? "-200" : fmt::format("{}", 900 + 70 * measured(i));
+  };
+  CHECK(missing(coded) == 9);
+  CHECK(missing(coded, {.numeric = "c"}) == 0);
+  CHECK(missing(sensor) == 9);
+  CHECK(missing(cycle({"-1000", "-100", "-10", "0"})) == 0);
+  CHECK(missing([](int i) { return number(std::max(-200, 7 * i - 230)); }) == 0);
+  CHECK_SAYS(describe(read(sorted_by_class("c", coded))), "-999 is taken for no reading");
+  CHECK_SAYS(refusal(with_target(sensor, 40)), "give --missing -200");
   CHECK_SAYS(refusal(with_target(coded, 40)), "give --missing -999");
   const Cell twice = [&](int i) { return i == 5 ? "999" : coded(i); };
   CHECK_SAYS(refusal(with_target(twice, 40)), "give --missing -999");
@@ -167,6 +238,12 @@ TEST_CASE("closing rows of statistics are passed over, and their namesakes are n
     CAPTURE(footer);
     CHECK(values_of(read(rows + footer)) == values_of(read(rows)));
   }
+  const auto doubling = [](int i) {
+    return fmt::format("{},{},{}", 1 << i, 8 << i, (1 << i) * 1e-3);
+  };
+  CHECK(read(lines("n,bytes,seconds", 24, doubling)).rows == 24);
+  const auto plain = [](int i) { return fmt::format("{},{}", 1 + i % 3, 0.5 + i % 4); };
+  CHECK(read(lines("x,y", 12, plain) + "24,24\n").rows == 12);
   CHECK(read(rows + "Max,2.5,40\n").rows == 5);
   CHECK(read(rows + "Max,2.5,40\nTotal,14.5,160\n").rows == 5);
 }
@@ -179,6 +256,8 @@ TEST_CASE("spellings of one label are joined, unless case may be the meaning") {
   CHECK(read(with_target(cycle({"M", "f", "m", "F"}))).outputs() == 2);
   const std::string genotypes = with_target(cycle({"AA", "Aa", "aa"}));
   CHECK_SAYS(refusal(genotypes), "holds both \"Aa\" and \"aa\"");
+  CHECK(read(with_target(cycle({"AABB", "AaBb", "aabb", "CCDD"}))).outputs() == 4);
+  CHECK_SAYS(refusal(with_target(cycle({"AABB", "aabb", "CCDD"}))), "--categorical");
   CHECK(read(genotypes, {.categorical = "y"}).outputs() == 3);
   CHECK(read(with_target(cycle({"10", "02"}))).columns[1].levels ==
         std::vector<std::string>{"02", "10"});
