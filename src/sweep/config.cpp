@@ -31,6 +31,15 @@ std::strong_ordering compare(const T& a, const T& b) {
   }
 }
 
+// These settings look like a choice even when they are blank, and would pass for an axis of a
+// sweep.
+bool is_unused(const Config& config, const Takes& takes, std::string_view name) {
+  if (name == "hidden" || name == "activation") return config.layers == 0;
+  if (name == "shuffle") return config.batch <= 0;
+  if (name == "patience") return !takes.patience || !takes.epochs;
+  return name == "epochs" && !takes.epochs;
+}
+
 }  // namespace
 
 void Config::set_widths(std::span<const std::int32_t> each) {
@@ -83,14 +92,14 @@ std::strong_ordering compare_settings(const Config& a, const Config& b) {
 }
 
 std::vector<SettingText> setting_texts(const Config& config) {
+  const Takes& takes = find_trainer(config.trainer).takes;
   std::vector<SettingText> texts;
   Config::settings([&]<class T>(const Setting& setting, T Config::*member) {
     std::string text = text_of(config.*member);
     if (text == "nan" || (std::is_integral_v<T> && text == "-1")) text.clear();
     if (text == "0" && !setting.zero.empty()) text = setting.zero;
     if (setting.name == "hidden" && !config.widths.empty()) text = config.widths;
-    if (config.layers == 0 && (setting.name == "hidden" || setting.name == "activation"))
-      text.clear();
+    if (is_unused(config, takes, setting.name)) text.clear();
     texts.push_back({setting.name, std::move(text)});
   });
   return texts;
