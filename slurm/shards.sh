@@ -30,8 +30,8 @@ mkdir -p -- "$folder"
 files=()
 for ((shard = 1; shard <= count; ++shard)); do files+=("$folder/$shard.h5"); done
 
-array=$(sbatch --parsable --array "1-$count" "$script" "${arguments[@]}" \
-  --shard "%a/$count" -o "$folder/%a.h5")
+array=$(sbatch --parsable --array "1-$count" "$script" "${arguments[@]//%/%%}" \
+  --shard "%a/$count" -o "${folder//%/%%}/%a.h5")
 array=${array%%;*}
 merge=$(sbatch --parsable --nodes 1 --ntasks 1 --dependency "afterok:$array" \
   --kill-on-invalid-dep yes "$script" merge "${files[@]}" -o "$output")

@@ -52,6 +52,22 @@ double memory_limit() {
   return std::min({physical, static_cast<double>(address_space.rlim_cur), control_group_limit()});
 }
 
+double address_space_left() {
+  double left = std::numeric_limits<double>::infinity();
+  for (const auto& [resource, heading] :
+       {std::pair{RLIMIT_AS, "VmSize:"}, std::pair{RLIMIT_DATA, "VmData:"}}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+    std::ifstream status("/proc/self/status");
+    double kilobytes = 0;
+    for (std::string word; status >> word && word != heading;) {
+    }
+    status >> kilobytes;
+    left = std::min(left, static_cast<double>(limit.rlim_cur) - 1024 * kilobytes);
+  }
+  return left;
+}
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;

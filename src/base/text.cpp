@@ -66,6 +66,19 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
   return result;
 }
 
+std::string without_controls(std::string_view text) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    // U+0080 to U+009F are controls too, and take two bytes in UTF-8.
+    const bool is_wide = byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
+    const bool is_control = (byte < 0x20 && byte != '\n' && byte != '\t') || byte == 0x7f;
+    result += is_wide || is_control ? '?' : text[i];
+    i += is_wide ? 1 : 0;
+  }
+  return result;
+}
+
 std::string shell_word(const std::string& text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||

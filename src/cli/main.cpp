@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 
 #include "arguments.hpp"
@@ -14,6 +12,7 @@
 #include "mlpsweep/study/version.hpp"
 #include "progress.hpp"
 #include "signals.hpp"
+#include "startup.hpp"
 
 namespace mlpsweep::cli {
 namespace {
@@ -66,7 +65,7 @@ Exit lead(const Words& words, Cluster& cluster, const Stopwatch& since_start,
   caller.show = [&](const Progress& now) { progress.show(now); };
   caller.say = [&](const std::string& text) {
     progress.clear();
-    std::fputs((text + '\n').c_str(),
+    std::fputs((without_controls(text) + '\n').c_str(),
                stderr);  // A log that cannot be written must not stop a sweep.
   };
   return command->run(arguments, caller);
@@ -77,7 +76,7 @@ Exit start(const Words& words, std::optional<MpiCluster>& cluster) {
   ProgressLine progress;
   const auto fail = [&](std::string_view message, Exit status) {
     progress.clear();
-    std::fputs(fmt::format("{}\n", message).c_str(), stderr);
+    std::fputs((without_controls(message) + '\n').c_str(), stderr);
     if (cluster && cluster->placement().rank != 0) cluster->abandon();
     return status;
   };
@@ -104,11 +103,10 @@ Exit start(const Words& words, std::optional<MpiCluster>& cluster) {
 
 int main(int argc, char** argv) {
   using namespace mlpsweep;
+  cli::prepare_process();
   const cli::Words words(argv, argv + argc);
   const cli::Command* command = cli::find_command(words);
   if (command != nullptr && command->trains) cli::catch_stop_signals();
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, as a full disk does.
-  prepare_blas();
   std::optional<MpiCluster> cluster;
   const auto status = static_cast<int>(cli::start(words, cluster));
   if (cluster) cluster->leave(status);

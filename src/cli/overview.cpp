@@ -261,7 +261,7 @@ std::string overview_text(const Overview& overview) {
     const Contest contest(std::move(entrants), parse_name<Task>(data.task));
     texts.push_back(contest_text(contest, title, data.is_random()));
   }
-  return fmt::format("{}", fmt::join(texts, "\n"));
+  return without_controls(fmt::format("{}", fmt::join(texts, "\n")));
 }
 
 }  // namespace mlpsweep::cli

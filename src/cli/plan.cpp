@@ -80,11 +80,12 @@ size_t remove_done(const Sweep& sweep, const std::string& output, std::vector<Un
 Exit plan(Arguments& arguments, Caller& caller) {
   const Sweep sweep = requested_sweep(arguments, caller);
   std::vector<Unit> units = list_units(sweep);
-  choose_threads(caller.cluster.placement(), sweep.launch, sweep.job, memory_limit());
+  choose_threads(caller.cluster.placement(), sweep.launch, sweep.job, MemoryLimits());
   const auto planned = std::ssize(units);
   const size_t done = remove_done(sweep, arguments.option(output_option.name), units);
-  fmt::print("{}\n\n{}\n{} of {}{}\n", describe_data(sweep.job), grid_text(sweep.job),
-             counted(planned, "unit"), counted(std::ssize(sweep.job.configs), "config"),
+  fmt::print("{}\n\n{}\n{} of {}{}\n", without_controls(describe_data(sweep.job)),
+             grid_text(sweep.job), counted(planned, "unit"),
+             counted(std::ssize(sweep.job.configs), "config"),
              done == 0 ? "" : fmt::format("; {} left to run", with_commas(std::ssize(units))));
   if (!units.empty()) fmt::print("\n{}", cost_text(sweep, units));
   return Exit::done;

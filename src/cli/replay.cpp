@@ -16,14 +16,20 @@ std::int64_t parse_id(const std::string& text) {
 Exit replay(Arguments& arguments, Caller& caller) {
   Replay found = find_replay(arguments.files.front(), parse_id(arguments.option("id")),
                              arguments.option("data"));
-  Study study(caller, found.sweep, arguments.option(output_option.name));
+  const std::string output = arguments.option(output_option.name);
+  Study study(caller, found.sweep, output, arguments.files);
+  const std::optional<Run> kept = find_run(output, found.stored.id);
   study.run(found.sweep.job, {found.unit}, [&](const Result& result) {
     const Run& run = result.run;
-    const bool same_loss = run.train_loss == found.stored.train_loss ||
-                           (std::isnan(run.train_loss) && std::isnan(found.stored.train_loss));
+    if (kept && !is_same_outcome(run, *kept)) {
+      throw InputError(fmt::format(
+          "{} holds this unit as another build or CPU rounded it, and is left as it is; choose "
+          "another output",
+          output));
+    }
     fmt::print("{}, seed {}: {} after {} epochs, {}\n", short_name(found.sweep.job.configs.front()),
                run.seed, name_of(run.stop), run.epochs,
-               same_loss && run.epochs == found.stored.epochs
+               is_same_outcome(run, found.stored)
                    ? "exactly as stored"
                    : "not as stored: another build or CPU rounds differently");
   });

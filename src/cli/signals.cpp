@@ -17,6 +17,7 @@ void catch_stop_signals() {
     action.sa_flags = static_cast<int>(signal == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART);
     sigaction(signal, &action, nullptr);
   }
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 bool stop_was_signalled() { return signalled; }

@@ -12,7 +12,7 @@ constexpr size_t most_held_bytes = size_t{8} << 20;  // Past this the worker wai
 }  // namespace
 
 Crew::Crew(const Job& job, Cluster& cluster, size_t threads, std::vector<Workbench>& benches)
-    : job_(job), rank_(cluster.placement().rank), workers_(threads) {
+    : job_(job), rank_(cluster.placement().rank), blas_(threads), workers_(threads) {
   cluster.spread_over(threads);
   benches.resize(threads);
   for (size_t i = 0; i < threads; ++i) {

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "checked.hpp"
+
 namespace mlpsweep::h5 {
 namespace {
 
@@ -19,29 +21,6 @@ void start_library() {
     return H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   }();
 }
-
-// The innermost message; of a failed system call's long report, only the system's own words.
-std::string last_error() {
-  std::string reason = "HDF5 failed";
-  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
-    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
-    return 0;
-  };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &reason);
-  constexpr std::string_view marker = "error message = '";
-  const size_t start = reason.find(marker);
-  if (start == std::string::npos) return reason;
-  reason.erase(0, start + marker.size());
-  return reason.substr(0, reason.find('\''));
-}
-
-template <class Status>
-Status check(Status status) {
-  if (status < 0) throw Error(last_error());
-  return status;
-}
-
-Handle own(hid_t id) { return Handle(check(id)); }
 
 template <class T>
 hid_t native_type() {
@@ -138,6 +117,20 @@ Handle file_access() {
 
 }  // namespace
 
+std::string last_error() {
+  std::string reason = "HDF5 failed";
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &reason);
+  constexpr std::string_view marker = "error message = '";
+  const size_t start = reason.find(marker);
+  if (start == std::string::npos) return reason;
+  reason.erase(0, start + marker.size());
+  return reason.substr(0, reason.find('\''));
+}
+
 std::string library_version() {
   start_library();
   unsigned major = 0;
@@ -174,6 +167,7 @@ T Object::attribute(const std::string& name) const {
 
 template <class T>
 void Object::set_attribute(const std::string& name, const T& value) const {
+  if (has_attribute(name)) check(H5Adelete(handle_, name.c_str()));
   const Handle space = own(H5Screate(H5S_SCALAR));
   const Handle attribute =
       own(H5Acreate2(handle_, name.c_str(), native_type<T>(), space, H5P_DEFAULT, H5P_DEFAULT));
@@ -243,7 +237,8 @@ bool Group::has(const std::string& name) const {
 }
 
 bool Group::has_dataset(const std::string& name) const {
-  return has(name) && H5Iget_type(own(H5Oopen(handle_, name.c_str(), H5P_DEFAULT))) == H5I_DATASET;
+  const Handle object(H5Oopen(handle_, name.c_str(), H5P_DEFAULT));  // A link may lead nowhere.
+  return object >= 0 && H5Iget_type(object) == H5I_DATASET;
 }
 
 std::vector<std::string> Group::names() const {

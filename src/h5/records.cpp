@@ -1,5 +1,6 @@
 #include "mlpsweep/h5/records.hpp"
 
+#include <array>
 #include <numeric>
 
 namespace mlpsweep::h5 {
@@ -21,6 +22,12 @@ Dataset create_axis(const Group& group, const std::string& name, size_t length) 
   axis.set_attribute<std::string>("description", "Counts from 0.");
   axis.make_scale(name);
   return axis;
+}
+
+bool is_described(const Dataset& dataset) {
+  return dataset.has_attribute("description") &&
+         std::ranges::any_of(std::array{"DIMENSION_LIST", "CLASS", "axes"},
+                             [&](const char* name) { return dataset.has_attribute(name); });
 }
 
 }  // namespace mlpsweep::h5

@@ -11,15 +11,19 @@
 #include <pmmintrin.h>
 #endif
 
+#include <cmath>
 #include <cstdlib>
 #include <mutex>
 
 #include "mlpsweep/base/error.hpp"
+#include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/base/text.hpp"
 
 // Only some builds of OpenBLAS export these, so they may be null.
 extern "C" {
 [[gnu::weak]] int blas_thread_shutdown_();
+[[gnu::weak]] void* blas_memory_alloc(int);
+[[gnu::weak]] void blas_memory_free(void*);
 [[gnu::weak]] void gotoblas_dynamic_init();
 [[gnu::weak]] void gotoblas_dynamic_quit();
 }
@@ -44,7 +48,22 @@ struct {
   std::mutex mutex;
   int holders = 0;
   int threads = 1;
+  size_t buffers = 0;
 } blas_setting;
+
+// OpenBLAS retries a failed mapping for ever, but keeps a buffer once it has it. So under a limit
+// it gets them all now, while the room for them can be checked.
+void reserve_blas_buffers(size_t count) {
+  if (count <= blas_setting.buffers || blas_memory_alloc == nullptr) return;
+  const double room = address_space_left();
+  if (std::isinf(room)) return;
+  if (room < blas_buffer_bytes * static_cast<double>(count - blas_setting.buffers))
+    throw std::bad_alloc();
+  std::vector<void*> buffers(count);
+  for (void*& buffer : buffers) buffer = blas_memory_alloc(0);
+  for (void* buffer : buffers) blas_memory_free(buffer);
+  blas_setting.buffers = count;
+}
 
 }  // namespace
 
@@ -81,7 +100,10 @@ void prepare_blas() {
   openblas_set_num_threads(1);
   // Its idle threads would spin for a tenth of a second, which is the whole of a small sweep.
   if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
+  choose_blas_kernels();
+}
 
+void choose_blas_kernels() {
   // An old OpenBLAS takes a new CPU for a Pentium 4, and runs several times slower.
   const bool misjudged =
       lower(openblas_get_corename()) == "prescott" && (hwy::SupportedTargets() & HWY_AVX2) != 0;
@@ -92,8 +114,10 @@ void prepare_blas() {
   gotoblas_dynamic_init();
 }
 
-OneBlasThread::OneBlasThread() : openmp_threads_(exchange_openmp_threads(1)) {
+OneBlasThread::OneBlasThread(size_t callers) {
   const std::scoped_lock lock(blas_setting.mutex);
+  reserve_blas_buffers(callers);
+  openmp_threads_ = exchange_openmp_threads(1);
   if (blas_setting.holders++ > 0) return;
   blas_setting.threads = openblas_get_num_threads();
   // Setting it, even to one, starts again the threads that prepare_blas() has ended.

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "carry_over.hpp"
 #include "draft.hpp"
 #include "lock.hpp"
 #include "mlpsweep/base/text.hpp"
@@ -167,13 +168,13 @@ Steps Output::merge_all(std::vector<Reader> others, std::optional<Answer> answer
     std::vector<Reader> readers;
     co_yield open_sound(merged, readers);
     const Version read = version_of(path_);
-    co_yield open_own(readers);
+    if (read != Version{}) co_yield open_own(readers);
     const auto own = std::ssize(readers);
     std::ranges::move(others, std::back_inserter(readers));
     Merge merge(std::move(readers));
-    const std::optional<Answer> kept = answer ? answer : merge.answer();
     Draft draft(folder_);
-    co_yield merge.write(draft.file(), kept);
+    co_yield merge.write(draft.file(), answer);
+    if (read != Version{}) co_yield carry_over(merge.first(), draft.file());
     co_yield draft.close_and_force_to_disk();
     lock_->confirm();
     if (version_of(path_) != read) {
@@ -209,9 +210,8 @@ Steps Output::open_sound(Paths parts, std::vector<Reader>& readers) {
   }
 }
 
-// Puts the file first among `readers`, unless the user has moved or deleted it.
+// Puts the file first among `readers`.
 Steps Output::open_own(std::vector<Reader>& readers) const {
-  if (!exists(path_)) co_return;
   Seal seal = Seal::absent;
   const auto check = [&] { seal = check_seal(path_); };
   co_yield in_background(check);

@@ -27,13 +27,12 @@ auto reading(const std::string& path, Read read) {
 }
 
 // A results file has no seal once another program has edited it. A part always has one.
-h5::File open_checked(const std::string& path, std::optional<Seal> known) {
+h5::File open_checked(const std::string& path, Seal seal) {
   if (!std::ifstream(path)) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
   const auto broken = [&] {
     return BrokenSeal(
         fmt::format("{}: this results file is damaged or cut short (its checksum is wrong)", path));
   };
-  const Seal seal = known ? *known : check_seal(path);
   if (seal == Seal::broken || (seal == Seal::absent && is_part(path))) throw broken();
   if (!h5::is_hdf5(path)) throw InputError(fmt::format("{}: not an mlpsweep results file", path));
   h5::File file = reading(path, [&] { return h5::File::open(path); });
@@ -63,6 +62,9 @@ void check_known_settings(const std::string& path, const h5::Group& configs) {
   std::erase(unknown, "row");
   Config::fields(
       [&](const Field& field, auto) { std::erase(unknown, h5::column_name(field.name)); });
+  std::erase_if(unknown, [&](const std::string& name) {
+    return !configs.has_dataset(name) || !h5::is_described(configs.dataset(name));
+  });
   if (!unknown.empty()) {
     throw InputError(fmt::format("{}: has a setting, {}, that this mlpsweep lacks; use a newer one",
                                  path, unknown.front()));
@@ -87,8 +89,9 @@ struct Reader::Tables {
   h5::TableReader<TestOutput> outputs{file, "outputs"};
 };
 
-Reader::Reader(const std::string& path, std::optional<Seal> seal) : path_(path) {
-  h5::File file = open_checked(path, seal);
+Reader::Reader(const std::string& path, std::optional<Seal> seal)
+    : path_(path), seal_(seal ? *seal : check_seal(path)) {
+  h5::File file = open_checked(path, seal_);
   check_known_settings(path, reading(path, [&] { return file.group("configs"); }));
   reading(path, [&] {
     catalog_ = {h5::read_table<Dataset>(file, "datasets"), h5::read_table<Config>(file, "configs"),

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
+#include "mlpsweep/kernels/cpu.hpp"
 #include "mlpsweep/store/reader.hpp"
 
 namespace mlpsweep {
@@ -22,25 +24,61 @@ Source reload_source(const Dataset& dataset, const std::string& moved_data) {
   return source;
 }
 
+namespace {
+
+// The launch's kernels begin with its instruction set. Empty if this CPU lacks that.
+std::string simd_of(const Launch& launch) {
+  const std::string name = launch.kernels.substr(0, launch.kernels.find(','));
+  return std::ranges::count(simd_targets(), name) > 0 ? name : "";
+}
+
+std::optional<Run> find_in(Reader& file, std::int64_t id) {
+  for (size_t row = 0; row < file.size(); ++row) {
+    if (const Run run = file.run(row); run.id == id) return run;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
 Replay find_replay(const std::string& results, std::int64_t id, const std::string& moved_data) {
   for (Reader& file : open_results(results)) {
-    for (size_t row = 0; row < file.size(); ++row) {
-      const Run run = file.run(row);
-      if (run.id != id) continue;
-      Config config = file.catalog().configs[static_cast<size_t>(run.config)];
-      Source source =
-          reload_source(file.catalog().datasets[static_cast<size_t>(config.dataset)], moved_data);
-      if (identify(config, source.table.digest) != config.id) {
-        throw InputError(fmt::format(
-            "{}: this results file is damaged (a config does not match its id)", file.path()));
-      }
-      config.dataset = 0;
-      return {.sweep = {.job = {{std::move(source)}, {config}, {Trace::full}}},
-              .unit = {0, run.split, run.fold, run.seed},
-              .stored = run};
+    const std::optional<Run> run = find_in(file, id);
+    if (!run) continue;
+    const Catalog& catalog = file.catalog();
+    Config config = catalog.configs[static_cast<size_t>(run->config)];
+    Source source =
+        reload_source(catalog.datasets[static_cast<size_t>(config.dataset)], moved_data);
+    if (identify(config, source.table.digest) != config.id) {
+      throw InputError(fmt::format(
+          "{}: this results file is damaged (a config does not match its id)", file.path()));
     }
+    config.dataset = 0;
+    return {
+        .sweep = {.job = {{std::move(source)}, {config}, {Trace::full}},
+                  .launch = {.simd = simd_of(catalog.launches[static_cast<size_t>(run->launch)])}},
+        .unit = {0, run->split, run->fold, run->seed},
+        .stored = *run};
   }
   throw InputError(fmt::format("{} has no unit with id {}; ids are in /runs/id", results, id));
+}
+
+std::optional<Run> find_run(const std::string& results, std::int64_t id) {
+  if (!std::filesystem::exists(results)) return std::nullopt;
+  for (Reader& file : open_results(results)) {
+    if (std::optional<Run> run = find_in(file, id); run && run->stop != Stop::failed) return run;
+  }
+  return std::nullopt;
+}
+
+bool is_same_outcome(const Run& a, const Run& b) {
+  const auto is_same = [&](double Run::*score) {
+    return a.*score == b.*score || (std::isnan(a.*score) && std::isnan(b.*score));
+  };
+  return a.stop == b.stop && a.epochs == b.epochs &&
+         std::ranges::all_of(std::array{&Run::train_loss, &Run::validation_loss, &Run::test_loss,
+                                        &Run::max_output_weight},
+                             is_same);
 }
 
 }  // namespace mlpsweep

@@ -3,19 +3,41 @@
 #include <fmt/format.h>
 
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/kernels/cpu.hpp"
 #include "mlpsweep/study/plan.hpp"
 
 namespace mlpsweep {
+namespace {
+
+// A thread's stack, its arena in the C library's allocator, and its buffer in OpenBLAS.
+constexpr double addresses_of_a_thread = (8 + 64) * (1 << 20) + blas_buffer_bytes;
+
+// One worker may always try, since a unit that runs out of memory is recorded as such.
+double threads_with_addresses(double room, const Footprint& need) {
+  return std::max(room > addresses_of_a_thread ? 1.0 : 0.0,
+                  std::floor(room / (addresses_of_a_thread + need.worker_bytes)));
+}
+
+}  // namespace
 
 size_t choose_threads(const Placement& placement, const LaunchOptions& options, const Job& job,
-                      double memory) {
+                      const MemoryLimits& limits) {
+  const double memory = limits.memory;
   const Footprint need = footprint(job, {});
   const double fitting = need.largest ? (memory - need.table_bytes) / need.worker_bytes : INFINITY;
+  const double addressable = threads_with_addresses(limits.address_space, need);
   auto threads = static_cast<size_t>(options.threads);
   if (threads == 0) {
     const size_t cores = placement.cores_per_rank > 0 ? placement.cores_per_rank : allowed_cores();
-    threads = static_cast<size_t>(
-        std::clamp(fitting / placement.ranks_on_node, 1.0, static_cast<double>(cores)));
+    threads = static_cast<size_t>(std::clamp(
+        std::min(addressable, fitting / placement.ranks_on_node), 1.0, static_cast<double>(cores)));
+  }
+  if (static_cast<double>(threads) > addressable) {
+    throw InputError(fmt::format(
+        "ulimit leaves {} of address space, and each of {} needs {}; raise the limit{}",
+        bytes_text(limits.address_space), counted(static_cast<long long>(threads), "worker"),
+        bytes_text(addresses_of_a_thread + need.worker_bytes),
+        addressable > 0 ? fmt::format(", or use --threads {}", addressable) : ""));
   }
   const size_t workers = threads * static_cast<size_t>(placement.ranks_on_node);
   if (static_cast<double>(workers) <= fitting) return threads;

@@ -8,7 +8,6 @@
 
 #include "mlpsweep/kernels/cpu.hpp"
 #include "mlpsweep/study/plan.hpp"
-#include "mlpsweep/study/resources.hpp"
 #include "mlpsweep/study/version.hpp"
 
 namespace mlpsweep {
@@ -18,10 +17,10 @@ namespace {
 constexpr double late_result_seconds = 1;
 constexpr double late_merge_seconds = 5;
 
-Launch describe_launch(const Caller& caller, const Sweep& sweep, double memory) {
+Launch describe_launch(const Caller& caller, const Sweep& sweep, const MemoryLimits& limits) {
   if (!sweep.launch.simd.empty()) use_simd_target(sweep.launch.simd);
   const Placement& placement = caller.cluster.placement();
-  const size_t threads = choose_threads(placement, sweep.launch, sweep.job, memory);
+  const size_t threads = choose_threads(placement, sweep.launch, sweep.job, limits);
   std::random_device entropy;
   return {.id = std::int64_t{entropy() >> 1} << 32 | entropy(),
           .command = caller.command,
@@ -57,9 +56,8 @@ Study::Study(Caller& caller, Sweep& sweep, const std::string& output,
     : caller_(caller),
       options_(sweep.launch),
       time_limit_(sweep.time_limit),
-      memory_(memory_limit()),
       farm_(caller.cluster),
-      inbox_(describe_launch(caller, sweep, memory_)),
+      inbox_(describe_launch(caller, sweep, limits_)),
       outcome_{.workers = static_cast<size_t>(inbox_.launch().workers)} {
   for (const Source& source : sweep.job.sources) inbox_.add(source.dataset);
   if (!options_.skip.empty()) {
@@ -113,7 +111,7 @@ bool Study::run_round(const Job& job, std::vector<Unit> units, const Observe& ob
   if (!trains_all) units = std::move(unstored.units);
   if (units.empty()) return outcome_.ending == Ending::complete;
 
-  const size_t threads = choose_threads(caller_.cluster.placement(), options_, job, memory_);
+  const size_t threads = choose_threads(caller_.cluster.placement(), options_, job, limits_);
   check_before_training(job, units);
   Scheduler scheduler(std::move(units), costs_of(job),
                       threads * static_cast<size_t>(caller_.cluster.placement().ranks));

@@ -9,6 +9,7 @@ from support.running import (
     QUICK,
     STUCK,
     assert_finishes_as_if_undisturbed,
+    parts,
     rank_ids,
     running,
     saved_units,
@@ -68,3 +69,20 @@ def test_units_that_can_never_fit_are_named_and_not_started(mlpsweep):
     assert "Units of 1 config would never fit" in done.stderr
     assert "hidden 1000000" in done.stderr
     assert list(mlpsweep.table("out.h5", "configs").hidden) == [1]
+
+
+def test_a_time_limit_ends_a_job_that_has_a_hung_rank(mlpsweep):
+    with running(mlpsweep, f"{ENDLESS} --time-limit 2s -o out.h5", ranks=2) as job:
+        assert any(" units of " in line for line in job.stderr)
+        wait_for((mlpsweep.folder / "out.h5").exists)
+        os.kill(rank_ids(job)[1], signal.SIGSTOP)
+        assert job.wait(60) == 75
+        assert "Finished work is saved" in job.stderr.read()
+    assert not parts(mlpsweep, "out.h5")
+
+
+def test_a_time_limit_holds_when_results_come_faster_than_they_can_be_written(mlpsweep):
+    line = "run --data random:4x3 --hidden 4 --epochs 2 --trace full --seeds 15000 --threads 4"
+    mlpsweep(f"{line} --time-limit 1s -o out.h5", status=75)
+    # The workers would have made all of them within the limit, and writing them takes a minute.
+    assert 0 < saved_units(mlpsweep, "out.h5") < 3000

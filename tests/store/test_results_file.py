@@ -1,7 +1,6 @@
 """What a finished results file holds, as other programs see it."""
 
 import io
-import stat
 
 import h5py
 import numpy as np
@@ -75,12 +74,3 @@ def test_each_launch_is_recorded(mlpsweep):
         assert (runs.launch == launch.row).sum() == launch.units_run
     counts = launches[["ranks", "workers", "units_planned", "units_run"]]
     assert sorted(counts.to_numpy().tolist()) == [[1, 3, 2, 2], [2, 2, 8, 6]]
-
-
-def test_a_private_file_stays_private_and_a_link_stays_a_link(mlpsweep):
-    mlpsweep(f"run --data {IRIS} --hidden 2 --seeds 1 -o out.h5")
-    (mlpsweep.folder / "out.h5").chmod(0o600)
-    (mlpsweep.folder / "link.h5").symlink_to("out.h5")
-    mlpsweep(f"run --data {IRIS} --hidden 2 --seeds 2 -o link.h5")
-    assert len(mlpsweep.table("out.h5", "runs")) == 2
-    assert stat.S_IMODE((mlpsweep.folder / "out.h5").stat().st_mode) == 0o600

@@ -112,3 +112,62 @@ def test_a_unit_that_throws_is_recorded_and_tried_again(mlpsweep):
     assert list(mlpsweep.table("out.h5", "runs").stop) == ["epoch_limit", "failed"]
     assert "Ran 1 unit " in mlpsweep(job).stderr
     assert list(mlpsweep.table("out.h5", "runs").stop) == ["epoch_limit", "epoch_limit"]
+
+
+def test_merge_refuses_files_that_ran_on_different_contents_of_one_table(mlpsweep):
+    data = mlpsweep.folder / "flowers.csv"
+    for shard, text in enumerate([IRIS.read_text(), IRIS.read_text().replace("5.1", "5.2", 1)], 1):
+        data.write_text(text)
+        mlpsweep(f"run --data flowers.csv --hidden 2 --seeds 8 --shard {shard}/2 -o {shard}.h5")
+    for line in ["1.h5 2.h5 -o all.h5", "2.h5 -o 1.h5"]:
+        assert (
+            "1.h5 and 2.h5 ran on different contents" in mlpsweep(f"merge {line}", status=2).stderr
+        )
+    assert sorted(path.name for path in mlpsweep.folder.glob("*.h5*")) == ["1.h5", "2.h5"]
+
+
+def test_a_config_that_is_spelt_in_two_ways_is_merged_as_one(mlpsweep):
+    head, *rows = IRIS.read_text().splitlines()
+    lines = [f"{['train', 'train', 'test'][i % 3]},{row}" for i, row in enumerate(rows)]
+    (mlpsweep.folder / "t.csv").write_text("\n".join([f"part,{head}", *lines]))
+    for name in ["1", "part"]:
+        mlpsweep(f"run --data t.csv --split column:{name} --hidden 2,4 --seeds 2 -o {name}.h5")
+    for order in ["1.h5 part.h5 -o a.h5", "part.h5 1.h5 -o b.h5"]:
+        assert "holds 4 units" in mlpsweep(f"merge {order}").stderr
+
+
+def test_more_files_than_may_be_open_at_once_are_merged(mlpsweep):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (50, 50))
+
+    for shard in range(1, 8):
+        mlpsweep(f"{JOB} --shard {shard}/7 -o {shard}.h5")
+    names = " ".join(f"{shard}.h5" for shard in range(1, 8) for _ in range(10))
+    mlpsweep(f"merge {names} -o all.h5", preexec_fn=limit)
+    mlpsweep(f"{JOB} -o whole.h5")
+    assert_same_outcomes(mlpsweep, "all.h5", "whole.h5")
+
+
+ROUNDED = f"run --data {IRIS} --hidden 32 --rate 0.1 --patience 0 --epochs 50 --precision float32"
+
+
+def test_a_file_that_mixes_kernels_says_so(mlpsweep):
+    mlpsweep(f"{ROUNDED} --seeds 1 --simd scalar -o out.h5")
+    assert "kernels" not in mlpsweep(f"{ROUNDED} --seeds 1 -o out.h5").stderr
+    assert "other kernels (scalar" in mlpsweep(f"{ROUNDED} --seeds 2 -o out.h5").stderr
+    assert "different kernels" in mlpsweep("merge out.h5 -o all.h5").stderr
+
+
+def test_replay_uses_the_stored_kernels_and_changes_no_stored_result(mlpsweep):
+    mlpsweep(f"{ROUNDED} --seeds 1 --simd scalar -o scalar.h5")
+    mlpsweep(f"{ROUNDED} --seeds 1 -o best.h5")
+    stored, other = (mlpsweep.table(name, "runs").iloc[0] for name in ["scalar.h5", "best.h5"])
+    assert stored.train_loss != other.train_loss
+
+    content = (mlpsweep.folder / "best.h5").read_bytes()
+    line = f"replay scalar.h5 --id {stored.id}"
+    assert "is left as it is" in mlpsweep(f"{line} -o best.h5", status=2).stderr
+    assert (mlpsweep.folder / "best.h5").read_bytes() == content
+    assert "exactly as stored" in mlpsweep(f"{line} -o scalar.h5").stdout
+    again = mlpsweep.table("scalar.h5", "runs").iloc[0]
+    assert (again.trace, again.train_loss) == ("full", stored.train_loss)

@@ -13,6 +13,9 @@ std::size_t allowed_cores();
 // The least of physical memory, the control group's limit and the address-space limit, in bytes.
 double memory_limit();
 
+// How many more bytes `ulimit -v` and `ulimit -d` let this process map, used or not.
+double address_space_left();
+
 // An environment variable; empty if it is not set.
 std::string environment(const char* name);
 

@@ -27,6 +27,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // `; did you mean "hidden"?`, or nothing if no candidate is close.
 std::string suggestion(std::string_view typed, std::span<const std::string_view> candidates);
 
+// Lines that a terminal shows and does not act on: other control characters become `?`.
+std::string without_controls(std::string_view text);
+
 std::string shell_word(const std::string& text);  // Quoted, if a shell would act on it.
 
 std::string with_commas(long long count);                     // 8,400

@@ -23,6 +23,9 @@ std::string column_name(std::string_view field);  // `-` becomes `_`.
 // A dimension scale that counts from 0.
 Dataset create_axis(const Group& group, const std::string& name, size_t length);
 
+// Whether it has a description and a dimension scale, as all that mlpsweep writes does.
+bool is_described(const Dataset& dataset);
+
 namespace detail {
 
 // Calls use(a value of the type that a file holds T as).

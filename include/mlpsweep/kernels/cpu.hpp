@@ -18,22 +18,28 @@ void use_simd_target(std::string_view name);
 std::string kernel_names();      // "AVX3, OpenBLAS SkylakeX". Bits can differ when this does.
 std::string kernel_libraries();  // With their versions.
 
-// For a program that has OpenBLAS to itself, before anything else: ends its idle threads, and gives
-// it the best kernels for this CPU unless OPENBLAS_CORETYPE names others.
+// Gives OpenBLAS the best kernels for this CPU, unless OPENBLAS_CORETYPE names others.
+void choose_blas_kernels();
+
+// For a program that has OpenBLAS to itself: does that, and ends its threads. Call it first.
 void prepare_blas();
+
+// OpenBLAS maps this much for each thread that is calling it at one time.
+inline constexpr double blas_buffer_bytes = 129 << 20;
 
 // While one lives, the thread that made it calls OpenBLAS on one thread, since more give different
 // bits and the workers already fill the cores. Afterwards NumPy, which may share the library, finds
 // its setting as it left it.
 class OneBlasThread {
  public:
-  OneBlasThread();
+  // Throws std::bad_alloc if the address space has no room for that many threads to call at once.
+  explicit OneBlasThread(std::size_t callers = 1);
   OneBlasThread(const OneBlasThread&) = delete;
   OneBlasThread& operator=(const OneBlasThread&) = delete;
   ~OneBlasThread();
 
  private:
-  int openmp_threads_;
+  int openmp_threads_ = 1;
 };
 
 // Saturated nets breed denormals, which are a hundred times slower. Holds for the calling thread.

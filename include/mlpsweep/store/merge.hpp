@@ -15,6 +15,7 @@ class Merge {
  public:
   explicit Merge(std::vector<Reader> readers);
 
+  const Reader& first() const { return readers_.front(); }
   std::vector<Reader> release() { return std::move(readers_); }  // It is of no use after this.
 
   const Catalog& catalog() const { return united_.catalog; }

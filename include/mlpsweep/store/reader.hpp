@@ -65,6 +65,7 @@ class Reader {
 
   const std::string& path() const { return path_; }
   const h5::File& file() const;
+  bool is_sealed() const { return seal_ == Seal::intact; }  // Or else it has been edited.
   const Catalog& catalog() const { return catalog_; }
   size_t size() const;
   size_t units_with_details() const;
@@ -83,6 +84,7 @@ class Reader {
   struct Tables;
 
   std::string path_;
+  Seal seal_;
   std::unique_ptr<Tables> tables_;
   Catalog catalog_;
 };

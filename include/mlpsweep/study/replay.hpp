@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "mlpsweep/sweep/grid.hpp"
@@ -8,7 +9,7 @@
 
 namespace mlpsweep {
 
-// A stored unit, ready to run again with its full trace.
+// A stored unit, ready to run again with its full trace and the kernels that it had.
 struct Replay {
   Sweep sweep;
   Unit unit;
@@ -19,5 +20,10 @@ struct Replay {
 // InputError.
 Source reload_source(const Dataset& dataset, const std::string& moved_data);
 Replay find_replay(const std::string& results, std::int64_t id, const std::string& moved_data);
+
+// The unit's row in a results file, if the file exists and has one that did not fail.
+std::optional<Run> find_run(const std::string& results, std::int64_t id);
+
+bool is_same_outcome(const Run& a, const Run& b);
 
 }  // namespace mlpsweep

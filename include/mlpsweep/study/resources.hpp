@@ -7,9 +7,15 @@
 // Checks, before any training, that the machine will do for a job.
 namespace mlpsweep {
 
-// Workers in each rank. Throws an InputError if they would not fit in `memory` bytes.
+// As they are when it is made.
+struct MemoryLimits {
+  double memory = memory_limit();
+  double address_space = address_space_left();
+};
+
+// Workers in each rank. Throws an InputError if they would not fit in memory.
 size_t choose_threads(const Placement& placement, const LaunchOptions& options, const Job& job,
-                      double memory);
+                      const MemoryLimits& limits);
 
 // Throws an InputError if the results cannot fit on the disk. Returns a warning if they might not.
 std::string check_space(const Job& job, std::span<const Unit> units, const Output& output);

@@ -8,6 +8,7 @@
 #include "mlpsweep/farm/round.hpp"
 #include "mlpsweep/store/resume.hpp"
 #include "mlpsweep/store/store.hpp"
+#include "mlpsweep/study/resources.hpp"
 #include "mlpsweep/sweep/grid.hpp"
 #include "mlpsweep/sweep/runner.hpp"
 
@@ -94,7 +95,7 @@ class Study final : public Runner {
   Caller& caller_;
   LaunchOptions options_;
   double time_limit_;
-  double memory_;
+  MemoryLimits limits_;
   Farm farm_;
   Inbox inbox_;
   std::optional<Output> output_;

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace mlpsweep::cli {
+
+// Undoes or guards against what the process's surroundings could do to a job. Call it first.
+void prepare_process();
+
+}  // namespace mlpsweep::cli
