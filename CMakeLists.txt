@@ -94,6 +94,7 @@ set_property(SOURCE src/study/version.cpp PROPERTY COMPILE_DEFINITIONS
              MLPSWEEP_VERSION="${PROJECT_VERSION}" MLPSWEEP_COMMIT="${commit}")
 
 get_filename_component(mpi_folder "${MPIEXEC_EXECUTABLE}" DIRECTORY)
+include(cmake/Python.cmake)
 
 # Writes the package's commands into a folder of the build. They find it at `package_folder`.
 function(add_launchers folder package_folder)

@@ -14,7 +14,7 @@ packages=(g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libopenbla
 if [[ $level != run ]]; then
   packages+=(doctest-dev hdf5-tools python3-pytest python3-sklearn python3-xarray python3-h5netcdf
     python3-pip python3-setuptools python3-wheel chromium slurm-wlm munge iproute2 libfann-dev
-    dpkg-dev file git time python3-mpi4py)
+    dpkg-dev file git time python3-mpi4py libopenblas0-openmp)
 fi
 if [[ $level == lint ]]; then
   packages+=(clang-format clang-tidy shellcheck mypy)

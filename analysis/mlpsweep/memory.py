@@ -23,6 +23,7 @@ def runs_in_memory(groups: dict[str, dict[str, Any]]) -> pd.DataFrame:
     datasets["name"] = short_names(datasets["path"], datasets["digest"])
     configs = renamed(configs)
     settings = list(configs)
+    runs["config"], configs["dataset"] = runs["config"].astype(int), configs["dataset"].astype(int)
     add_descriptions(configs, _table(datasets, ("name", "path", "task", "rows")))
     configs["ranked_by"] = _column(groups["summary"]["ranked_by"])
 

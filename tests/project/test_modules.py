@@ -9,6 +9,7 @@ HEADERS = {
     "xxHash": "xxh", "OpenBLAS": "cblas", "Highway": "hwy/", "HDF5": "hdf5", "iconv": "iconv",
     "zlib": "zlib", "utf8proc": "utf8proc", "MPI": "mpi", "nlohmann-json": "nlohmann/",
     "Program_options": "boost/program_options", "Boost.Math": "boost/math",
+    "pybind11": "pybind11/",
 }  # fmt: skip
 ROWS = re.findall(
     r"^\| (\w+) \|[^|]+\|([^|]*)\|([^|]*)\|$", (ROOT / "docs/architecture.md").read_text(), re.M

@@ -36,8 +36,8 @@ def expected(request, mlpsweep, table, tmp_path):
     """Leaves m.h5 and new.csv in the folder, and gives what `predict` prints for them."""
     if request.param == "released":
         shutil.copy(RELEASED / "format-1-model.h5", tmp_path / "m.h5")
-        new = pd.read_csv(RELEASED / "clinic.csv", dtype=str)
-        new.to_csv(tmp_path / "new.csv", index=False)
+        rows = ["mass,colour,share,visits,smokes", "0.1,red,8%,5more,x", ",pink,70%,2,", "9,,,1,"]
+        (tmp_path / "new.csv").write_text("\n".join(rows))
     else:
         table = table.replace({"colour": {"red": '*/ "\\n%s é'}}).rename(columns=AWKWARD)
         table.to_csv(tmp_path / "t.csv", index=False)
@@ -55,7 +55,9 @@ def new_cells(folder):
 
 
 def number(cell):
-    return float({"": "nan", "True": 1, "False": 0}.get(cell, cell.strip("%$")))
+    if cell.endswith("%"):
+        return float(cell[:-1]) / 100
+    return float({"": "nan", "True": 1, "False": 0}.get(cell, cell))
 
 
 def test_c(expected, tmp_path):
