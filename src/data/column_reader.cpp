@@ -31,7 +31,7 @@ ColumnReader::ColumnReader(const Column& column, const MissingCells& missing, Nu
     if (holds_truths) level_of_truth_.at(truth_of(label).value_or(0)) = level;
     ++level;
   }
-  for (const size_t truth : {0, 1})
+  for (size_t truth = 0; truth < 2 && column.kind == Kind::category; ++truth)
     level_of_number_.emplace(static_cast<double>(truth), level_of_truth_.at(truth));
 }
 

@@ -204,8 +204,7 @@ Times times_of(const Sheet& sheet, size_t index, std::span<const std::uint32_t> 
   if (column.census.numbers >= column.census.texts) return {sheet.values(index, rows)};
   std::array<std::vector<double>, 3> readings;
   for (const std::uint32_t row : rows) {
-    const Word* word = column.word_in(sheet.at(row, index));
-    const Stamp stamp(word != nullptr ? column.text_of(*word) : "");
+    const Stamp stamp(column.text_in(sheet.at(row, index)));
     for (size_t i = 0; i < readings.size(); ++i) readings.at(i).push_back(stamp.seconds(i));
   }
   // The right reading makes a date of the most cells. Of such readings, it has the most in order.

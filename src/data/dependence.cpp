@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "dates.hpp"
 #include "infer.hpp"
@@ -20,7 +21,7 @@ constexpr size_t most_tried_columns = 16;  // Of labels, and as many of numbers.
 constexpr std::int64_t most_cut_pieces = 3;
 constexpr double time_reach = 1.0 / 16;
 // A grouping is preferred to an earlier one only if it hides this much more error.
-constexpr double clear_margin = 1.25;
+constexpr double clear_margin = 1.5;
 
 // How a sample's rows fall into groups.
 struct GroupShape {
@@ -56,6 +57,19 @@ bool is_sorted_input(const Sample::Input& input, const std::vector<double>& orde
   for (size_t i = 1; i < ordered.size(); ++i)
     runs += bits_of(ordered[i]) != bits_of(ordered[i - 1]) ? 1 : 0;
   return runs <= input.levels + 1;
+}
+
+void turn_into_ranks(std::vector<double>& values) {
+  std::unordered_set<double> distinct;
+  for (const double value : values) {
+    if (!std::isnan(value)) distinct.insert(value);
+  }
+  std::vector<double> sorted(distinct.begin(), distinct.end());
+  std::ranges::sort(sorted);
+  for (double& value : values) {
+    if (!std::isnan(value))
+      value = static_cast<double>(std::ranges::lower_bound(sorted, value) - sorted.begin());
+  }
 }
 
 class DependenceFinder {
@@ -130,6 +144,8 @@ class DependenceFinder {
         rows.size() < fewest_measured_rows ||
         10 * rows.size() * sheet_.rows() < tried_.size() * tried_.size())
       return false;
+    grouping.are_ranks = !are_labels;
+    if (grouping.are_ranks) turn_into_ranks(grouping.keys);
     const bool is_sure = 5 * rows.size() >= 4 * tried_.size() &&
                          names_cases(column, grouping.keys, shape, are_labels);
     const NeighbourErrors errors = neighbours_.measure(grouping, rows, is_sure);
@@ -181,17 +197,19 @@ class DependenceFinder {
                      : is_sorted_input(input, in_order_of(times, input.values)))
         grouping.withheld.push_back(input.column);
     }
-    const bool is_sure = column >= 0 && errors_persist(times, grouping.keys);
+    const bool is_sure = column >= 0 && errors_persist(times);
     const NeighbourErrors errors = neighbours_.measure(grouping, tried_, is_sure);
     if (is_sure || errors.shows_dependence) propose({On::order, column}, errors.outside);
   }
 
   // With real dates a plainer sign is enough: what the inputs leave unexplained lasts for a while.
   // Dates that the file does not follow may be birthdays, so they must show more of it.
-  bool errors_persist(const std::vector<double>& times, const std::vector<double>& places) const {
-    const double r = autocorrelation(in_order_of(places, sample_.residuals()));
-    return r > (share_in_order(times) > 0.9 ? 0.2 : 0.5) &&
-           r * r * static_cast<double>(times.size()) > 12;
+  bool errors_persist(const std::vector<double>& times) const {
+    const bool is_in_order = share_in_order(times) > 0.9;
+    const std::vector<double> residuals = sample_.residuals();
+    const double r = std::max(autocorrelation(in_order_of(times, residuals)),
+                              is_in_order ? autocorrelation(residuals) : 0);
+    return r > (is_in_order ? 0.2 : 0.5) && r * r * static_cast<double>(times.size()) > 12;
   }
 
   const Sheet& sheet_;

@@ -113,6 +113,20 @@ void order_rows(const Sheet& sheet, const Requests& requests, Table& table) {
                                            order_name);
 }
 
+// A column that groups the rows stays an input, unless it is plainly their identifier: codes, which
+// no tested row shares with training and a model must not hold, or numbers that were handed out
+// class by class.
+void withdraw_identifier(const Sheet& sheet, size_t index, Table& table) {
+  Column& column = table.columns[index];
+  if (column.role != Role::input ||
+      std::ranges::count(table.columns, Role::input, &Column::role) < 2)
+    return;
+  const auto is_own = [&](const Leak& leak) { return leak.columns == std::vector{column.name}; };
+  const bool gives_class = table.task == Task::classify && std::erase_if(table.leaks, is_own) > 0;
+  if (gives_class || (column.kind == Kind::category && are_codes(labels_of(sheet, index))))
+    column = {.name = column.name, .role = Role::group};
+}
+
 std::string count_groups(const Table& table) {
   return counted(std::ranges::max(table.groups) + 1LL, "group");
 }
@@ -124,16 +138,14 @@ std::vector<double> group_keys(const Sheet& sheet, size_t index, std::int64_t pi
   const SheetColumn& column = sheet.columns[index];
   std::vector<double> keys = sheet.values(index, rows);
   for (size_t i = 0; i < rows.size(); ++i) {
-    const Word* word = column.word_in(sheet.at(rows[i], index));
+    std::string_view text = column.text_in(sheet.at(rows[i], index));
     if (pieces > 0) keys[i] = no_value;
-    if (word == nullptr || !std::isnan(keys[i]) || (column.is_read && pieces == 0) ||
-        sheet.is_missing(column, *word))
+    if (!std::isnan(keys[i]) || (column.is_read && pieces == 0) || sheet.is_missing(column, text))
       continue;
-    std::string_view text = column.text_of(*word);
     for (std::int64_t cut = 0; cut < pieces && !text.empty(); ++cut) text = stem_of(text);
     // Letter case is all that tells the subjects a and A apart.
-    const bool is_exact = pieces == 0 && (text.size() <= 2 || column.words.size() > most_levels);
-    if (!text.empty()) keys[i] = key_of(is_exact ? word->hash : digest(folded(text)));
+    const bool is_exact = text.size() <= 2 || column.words.size() > most_levels;
+    if (!text.empty()) keys[i] = key_of(is_exact ? digest(text) : digest(folded(text)));
   }
   return keys;
 }
@@ -165,19 +177,15 @@ void group_rows(Sheet& sheet, const Requests& requests, Table& table) {
   Dependence& dependence = table.dependence;
   if (dependence.on == column || dependence.on == stem) {
     const auto index = static_cast<size_t>(dependence.column);
-    Column& source = table.columns[index];
     table.groups = number_groups(group_keys(sheet, index, dependence.pieces, sheet.all_rows()));
     if (!requests.dependence) {
       dependence.sentence = fmt::format(
           "Rows with the same {}{} are alike. Splits keep each of the {} whole, unless --group "
           "none.",
-          dependence.on == stem ? "stem in " : "", in_quotes(source.name), count_groups(table));
-      // No tested row has a code that training saw, so the codes could teach nothing, and a model
-      // must not hold them.
-      if (dependence.on == column && source.kind == Kind::category &&
-          !requests.columns[index].kind && are_codes(labels_of(sheet, index)) &&
-          std::ranges::count(table.columns, Role::input, &Column::role) > 1)
-        source = {.name = source.name, .role = Role::group};
+          dependence.on == stem ? "stem in " : "", in_quotes(table.columns[index].name),
+          count_groups(table));
+      if (dependence.on == column && !requests.columns[index].kind)
+        withdraw_identifier(sheet, index, table);
     }
   }
   if (const Column* group = table.find(Role::group)) {

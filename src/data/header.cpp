@@ -236,10 +236,12 @@ std::optional<size_t> find_known_names(const FirstRecords& sample, std::span<con
     std::unordered_set<std::string> names;
     size_t telling = 0;  // Names that could not be values.
     bool has_value = false;
-    for (const std::string_view cell : *cells) {
+    for (const std::string_view& cell : *cells) {
       const std::string word = folded(cell);
       const bool is_value = is_number_in_any_style(cell) || expected.labels.contains(word);
-      has_value |= is_value || is_gap_among_numbers(cell);
+      // R and pandas leave the first name empty.
+      has_value |=
+          is_value || (is_gap_among_numbers(cell) && (!cell.empty() || &cell != cells->data()));
       if (expected.names.contains(word) && names.insert(word).second && !is_value) ++telling;
     }
     const bool has_all = names.size() > 2 && names.size() == expected.names.size();
@@ -255,6 +257,22 @@ std::optional<size_t> find_known_names(const FirstRecords& sample, std::span<con
     is_first = is_first && is_comment(records[i]);
   }
   return best;
+}
+
+// Whether a first record that was not taken for a header may be one all the same.
+bool may_be_names(const FirstRecords& sample, const Cells& cells, size_t index,
+                  const Expected& expected) {
+  const Likeness like = sample.compare(cells, index, expected);
+  if (expected.is_schema && expected.names.empty()) return sample.is_axis(cells, false);
+  if (expected.is_schema) {  // Names such as 0 and 1.
+    return std::ranges::all_of(expected.names, [&](const std::string& name) {
+      return is_number_in_any_style(name) && std::ranges::count(cells, name) > 0;
+    });
+  }
+  const bool is_mixed = like.numeric_columns > 0
+                            ? like.words > 0
+                            : !like.is_values() && distinct_names(cells) == cells.size();
+  return is_mixed || sample.is_axis(cells, like.new_labels > like.known_labels);
 }
 
 // A damaged row or header is not a title: it must be reported, not passed over.
@@ -292,13 +310,8 @@ Start find_start(std::span<const Record> records, char separator, std::optional<
   start.has_header = has_header.value_or(names.has_value());
   const std::optional<Cells> cells = sample.cells_of(start.record);
   if (!cells) return {.record = start.record, .width = start.width};  // Reading it will fail.
-  if (!has_header && !names && !expected.is_schema) {
-    const Likeness like = sample.compare(*cells, start.record, expected);
-    const bool is_mixed = like.numeric_columns > 0
-                              ? like.words > 0
-                              : !like.is_values() && distinct_names(*cells) == start.width;
-    start.is_doubtful = is_mixed || sample.is_axis(*cells, like.new_labels > like.known_labels);
-  }
+  if (!has_header && !names)
+    start.is_doubtful = may_be_names(sample, *cells, start.record, expected);
   // A separator at the end of every row makes no column.
   while (start.width > 1 && (*cells)[start.width - 1].empty() &&
          sample.is_empty(start.width - 1, start.record)) {

@@ -29,10 +29,10 @@ void leave_out_row_numbers(const Sheet& sheet, const Requests& requests, Table& 
 // Finds which rows are so alike that a split must keep them together.
 Dependence measure_dependence(const Sheet& sheet, const Table& table);
 
+std::vector<Leak> find_leaks(const Sheet& sheet, const Table& table);
+
 // Sets the table's groups and times from its dependence, and numbers the cells of a group column.
 void group_rows(Sheet& sheet, const Requests& requests, Table& table);
-
-std::vector<Leak> find_leaks(const Sheet& sheet, const Table& table);
 
 // Once the table has its values: groups the rows that are equal throughout. Unless `is_settled`, it
 // does so only if chance cannot explain them. Returns the number of repeats that it grouped.

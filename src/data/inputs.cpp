@@ -29,7 +29,7 @@ void number_parts(Sheet& sheet, size_t index) {
   for (size_t row = 0; row < sheet.rows(); ++row) {
     double& cell = sheet.at(row, index);
     const Word* word = column.word_in(cell);
-    if (const auto part = word != nullptr ? part_named(column.text_of(*word)) : std::nullopt) {
+    if (const auto part = part_named(column.text_in(cell))) {
       cell = *part;
     } else if (sheet.first_line > 0 || !(cell == 0 || cell == 1 || cell == 2)) {
       refuse(sheet.path, word != nullptr ? word->line : 0,
@@ -53,6 +53,7 @@ class InputSettler {
   InputSettler(Sheet& sheet, size_t index, const Requests& requests, Table& table)
       : sheet_(sheet),
         index_(index),
+        target_(requests.targets.front()),
         cells_(sheet.columns[index]),
         request_(requests.columns[index]),
         is_format_1_(requests.is_format_1),
@@ -169,11 +170,10 @@ class InputSettler {
   }
 
   bool copies_target() const {
-    const Column& target = *table_.find(Role::target);
-    const auto place = static_cast<size_t>(&target - table_.columns.data());
+    const Column& target = table_.columns[target_];
     if (column_.kind == Kind::category && column_.levels != target.levels) return false;
     for (size_t row = 0; row < sheet_.rows(); ++row) {
-      double value = sheet_.value(row, place);
+      double value = sheet_.value(row, target_);
       if (column_.kind != target.kind)
         value = parse_number(target.levels[static_cast<size_t>(value)]);
       if (value != sheet_.value(row, index_)) return false;
@@ -183,6 +183,7 @@ class InputSettler {
 
   Sheet& sheet_;
   size_t index_;
+  size_t target_;
   SheetColumn& cells_;
   const Request& request_;
   bool is_format_1_;

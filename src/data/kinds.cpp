@@ -12,6 +12,9 @@ namespace {
 
 constexpr size_t most_numeric_labels = 25;
 constexpr size_t fewest_varied_words = 10;
+// How far a code for no reading lies from a column's other values, in units of their range.
+constexpr double far_gap = 3;
+constexpr double least_gap = 0.05;  // If it alone is negative.
 
 // A number that is spelt in a way that this file's others are not.
 bool is_misspelt_number(std::string_view text) {
@@ -36,6 +39,7 @@ struct Strays {
   size_t misspelt = 0;  // These count distinct words too.
   size_t other_style = 0;
   size_t recurring_codes = 0;
+  size_t lettered = 0;  // Such as V57, which is no slip of the hand.
 
   explicit Strays(const Labels& labels) {
     for (const Label& label : labels) {
@@ -44,6 +48,10 @@ struct Strays {
       ++distinct;
       misspelt += is_misspelt_number(label.text) ? 1 : 0;
       other_style += is_number_in_any_style(label.text) ? 1 : 0;
+      std::string_view rest = label.text;
+      const size_t letters = take_while(rest, is_letter).size();
+      lettered +=
+          letters > 0 && letters <= 2 && is_number_in_any_style(rest) && is_digit(rest[0]) ? 1 : 0;
       recurring_codes += label.rows > 1 && has_digit(label.text) ? 1 : 0;
     }
   }
@@ -68,6 +76,7 @@ Labels labels_of(const Sheet& sheet, size_t index) {
     if (word.rows > 0 && !sheet.is_missing(column, word))
       labels.push_back({std::string(column.text_of(word)), word.value, word.rows, word.line});
   }
+  if (column.has_overflowed()) labels.resize(most_levels + 1, {"...", no_value, 1});
   std::map<double, size_t> numbers;
   for (size_t row = 0; column.census.bare_numbers > 0 && row < sheet.rows(); ++row) {
     if (labels.size() + numbers.size() > most_levels) break;
@@ -105,6 +114,7 @@ Kind guess_kind(const Sheet& sheet, size_t index) {
   const bool is_many_codes = words.distinct >= fewest_varied_words && 10 * texts >= cells &&
                              (census.is_whole || texts > census.numbers || has_codes) &&
                              2 * words.misspelt < words.distinct;
+  if (words.lettered >= fewest_varied_words) return Kind::category;
   const bool is_identifier = has_codes && census.is_whole && labels.size() >= fewest_varied_words &&
                              comes_in_runs(sheet, index, labels.size());
   const bool has_lone_number = census.numbers == 1 && texts > 2;
@@ -187,6 +197,9 @@ std::vector<double> codes_for_no_reading(const Sheet& sheet, size_t column) {
     if (std::abs(end) >= 9 && census.low < census.high && looks_like_code(end)) ends[end] = 0;
   }
   Census rest;
+  const auto gap_to = [&](double end) {
+    return std::max(rest.low - end, end - rest.high) / (rest.high - rest.low);
+  };
   std::set<double> some;
   for (size_t row = 0; row < sheet.rows() && !ends.empty(); ++row) {
     const double value = sheet.value(row, column);
@@ -196,16 +209,20 @@ std::vector<double> codes_for_no_reading(const Sheet& sheet, size_t column) {
     } else {
       rest.add(value);
       if (some.size() < fewest_varied_words) some.insert(value);
+      // The others only come nearer, so most columns are settled within a few rows.
+      std::erase_if(ends, [&](const auto& code) {
+        return gap_to(code.first) < (code.first > 0 ? far_gap : least_gap);
+      });
     }
   }
   std::vector<double> codes;
   for (const auto& [end, rows] : ends) {
-    const double gap = std::max(rest.low - end, end - rest.high) / (rest.high - rest.low);
     const bool is_nines = number_label(std::abs(end)).starts_with("99");
     // The levels of a designed experiment, such as -1000, -100 and -10, lie far apart too.
     const bool recurs_among_many = rows > 1 && some.size() == fewest_varied_words;
-    const double least_gap = end > 0 || !recurs_among_many ? 3 : rest.low >= 0 ? 0.05 : 1;
-    if (some.size() > 1 && (is_nines || recurs_among_many) && gap > least_gap) codes.push_back(end);
+    const double needed = end > 0 || !recurs_among_many ? far_gap : rest.low >= 0 ? least_gap : 1;
+    if (some.size() > 1 && (is_nines || recurs_among_many) && gap_to(end) > needed)
+      codes.push_back(end);
   }
   return codes;
 }

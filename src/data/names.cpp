@@ -13,15 +13,16 @@ namespace mlpsweep::data {
 using std::size_t;
 
 NameIndex::NameIndex(std::span<const std::string> names) : names_(names) {
-  for (size_t i = 0; i < names.size(); ++i) {
-    exact_.emplace(names[i], i);
-    const auto [entry, is_new] = folded_.emplace(folded(names[i]), i);
-    if (!is_new) entry->second.reset();
-  }
+  for (size_t i = 0; i < names.size(); ++i) exact_.emplace(names[i], i);
 }
 
 std::optional<size_t> NameIndex::find(std::string_view name) const {
   if (const auto entry = exact_.find(name); entry != exact_.end()) return entry->second;
+  const bool is_first_miss = folded_.empty();
+  for (size_t i = 0; is_first_miss && i < names_.size(); ++i) {
+    const auto [entry, is_new] = folded_.emplace(folded(names_[i]), i);
+    if (!is_new) entry->second.reset();
+  }
   const auto entry = folded_.find(folded(name));
   return entry == folded_.end() ? std::nullopt : entry->second;
 }

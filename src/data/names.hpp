@@ -16,6 +16,7 @@ class NameIndex {
   explicit NameIndex(std::span<const std::string> names);  // They must outlive this.
 
   std::optional<std::size_t> find(std::string_view name) const;
+  bool has_exactly(std::string_view name) const { return exact_.contains(name); }
 
   // The columns of a list such as "age, 3, 7..9". `flag` and `path` are for messages.
   std::vector<std::size_t> select(std::string_view list, std::string_view flag,
@@ -28,7 +29,8 @@ class NameIndex {
 
   std::span<const std::string> names_;
   std::unordered_map<std::string_view, std::size_t> exact_;
-  std::unordered_map<std::string, std::optional<std::size_t>> folded_;
+  // Made when it is first needed, since folding takes longer than predicting a row.
+  mutable std::unordered_map<std::string, std::optional<std::size_t>> folded_;
 };
 
 }  // namespace mlpsweep::data

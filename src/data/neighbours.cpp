@@ -82,6 +82,7 @@ NeighbourErrors Neighbours::measure(const Grouping& grouping, std::span<const st
   double outside = 0;
   double anywhere = 0;
   double own = 0;
+  double adjacent = 0;
   for (const size_t row : rows.first(std::min(rows.size(), most_tried_rows))) {
     find_distances(row, grouping.withheld, distances);
     std::array<float, 2> least{HUGE_VALF, HUGE_VALF};  // Outside the group, and inside it.
@@ -101,6 +102,7 @@ NeighbourErrors Neighbours::measure(const Grouping& grouping, std::span<const st
     // On a grid, neighbours in several directions are equally near, apart from rounding.
     const size_t side = least[1] < 0.999F * least[0] ? 1 : 0;
     own += static_cast<double>(side);
+    adjacent += std::abs(grouping.keys[nearest[0]] - grouping.keys[row]) <= 1 ? 1 : 0;
     outside += error(nearest[0]);
     anywhere += error(nearest[side]);
     losses.push_back(error(nearest[0]) - error(nearest[side]));
@@ -108,9 +110,11 @@ NeighbourErrors Neighbours::measure(const Grouping& grouping, std::span<const st
     if (!is_wanted && own < least_own_share * tried - 1.8 * std::sqrt(tried)) return {};
   }
   const auto tried = static_cast<double>(losses.size());
-  return {outside / tried, own > least_own_share * tried &&
-                               outside > least_error_ratio * anywhere &&
-                               outside - anywhere > least_z * std::sqrt(variance(losses) * tried)};
+  // If like rows have like numbers, those are a quantity that the other inputs repeat.
+  const bool is_quantity = grouping.are_ranks && 2 * adjacent > tried;
+  const bool is_worse_outside = outside > least_error_ratio * anywhere &&
+                                outside - anywhere > least_z * std::sqrt(variance(losses) * tried);
+  return {outside / tried, own > least_own_share * tried && is_worse_outside && !is_quantity};
 }
 
 }  // namespace mlpsweep::data

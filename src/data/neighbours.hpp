@@ -12,6 +12,7 @@ struct Grouping {
   std::vector<double> keys;
   double reach = 0;
   std::vector<size_t> withheld;  // Columns that would give a row's group away.
+  bool are_ranks = false;        // The keys are the ranks of numbers, which may be a quantity.
 };
 
 // How well the target is predicted from the nearest other row, and from the nearest row outside a

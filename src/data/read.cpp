@@ -44,8 +44,8 @@ Table understand(Sheet& sheet, const Requests& requests, const ReadOptions& opti
   settle_inputs(sheet, requests, table);
   if (!requests.is_recalled) leave_out_row_numbers(sheet, requests, table);
   table.dependence = requests.dependence ? *requests.dependence : measure_dependence(sheet, table);
-  group_rows(sheet, requests, table);
   table.leaks = find_leaks(sheet, table);
+  group_rows(sheet, requests, table);
 
   std::vector<size_t> kept;
   for (size_t i = 0; i < table.columns.size(); ++i) {

@@ -14,9 +14,6 @@ namespace mlpsweep::data {
 namespace {
 
 constexpr size_t block_cells = size_t{1} << 19;
-// Past the limit on labels a word can only be an identifier or a date, so long text is cut short.
-constexpr size_t longest_identifier = 48;
-constexpr size_t bytes_per_word = sizeof(Word) + 32;
 
 }  // namespace
 
@@ -40,8 +37,18 @@ double SheetColumn::cell_for(std::string_view text, double number, size_t line) 
   }
   const std::uint64_t hash = digest(text);
   std::uint32_t& place = place_of(hash);
+  if (place == 0 && std::isnan(number) && ++texts_seen_ > 2 * most_levels) {
+    const std::uint64_t start = overflow_.size();
+    if (is_prose(text)) {
+      overflow_ += fmt::format("{:x}", hash);
+    } else {
+      overflow_ += text;
+    }
+    overflow_ += '\0';
+    return std::bit_cast<double>(overflow_tag | start);
+  }
   if (place == 0) {
-    texts_ += words.size() > 2 * most_levels ? text.substr(0, longest_identifier) : text;
+    texts_ += text;
     words.push_back({hash, texts_.size(), number, static_cast<std::uint32_t>(line)});
     place = static_cast<std::uint32_t>(words.size());
   }
@@ -53,12 +60,18 @@ std::string_view SheetColumn::text_of(const Word& word) const {
   return std::string_view(texts_).substr(start, word.end - start);
 }
 
+std::string_view SheetColumn::text_in(double cell) const {
+  if (is_overflow(cell)) return &overflow_[bits_of(cell) & ~overflow_tag];
+  return is_word(cell) ? text_of(words[bits_of(cell) & ~word_tag]) : "";
+}
+
 Sheet::Sheet(std::string path, const Heading& heading, std::string_view missing_cells)
     : path(std::move(path)),
       has_header(heading.has_header),
       missing(missing_cells),
       columns(heading.names.size()),
-      width_(heading.names.size()) {
+      width_(heading.names.size()),
+      lists_missing_(!missing_cells.empty()) {
   for (size_t i = 0; i < width_; ++i) {
     columns[i].name = heading.names[i];
     if (!heading.declared.empty()) columns[i].declared = heading.declared[i];
@@ -134,10 +147,8 @@ void Sheet::fill(const Frame& source) {
 }
 
 void Sheet::require_room(double rows) const {
-  size_t words = 0;
-  for (const SheetColumn& column : columns) words += column.words.size();
-  const double bytes = rows * static_cast<double>(width_ * sizeof(double)) +
-                       static_cast<double>(words * bytes_per_word);
+  double bytes = rows * static_cast<double>(width_ * sizeof(double));
+  for (const SheetColumn& column : columns) bytes += static_cast<double>(column.bytes());
   const double limit = share_of_memory * memory_limit();
   if (bytes > limit) {
     refuse(path, 0, "needs about {} of memory, and a table may take {}; use fewer rows or columns",
@@ -167,8 +178,11 @@ std::vector<std::uint32_t> Sheet::all_rows() const {
   return rows;
 }
 
-bool Sheet::is_missing(const SheetColumn& column, const Word& word) const {
-  return column.declared != Declared::labels && missing.has(column.text_of(word));
+bool Sheet::is_missing(const SheetColumn& column, std::string_view text) const {
+  // Where a column is declared to be text, "NA" is text too.
+  const bool is_believed = column.declared == Declared::labels ||
+                           (column.declared == Declared::words && !lists_missing_);
+  return text.empty() || (!is_believed && missing.has(text));
 }
 
 void Sheet::take_census() {
@@ -183,6 +197,8 @@ void Sheet::take_census() {
         all[i].add(cell);
       } else if (is_word(cell)) {
         ++columns[i].words[bits_of(cell) & ~word_tag].rows;
+      } else if (is_overflow(cell)) {
+        ++all[i].texts;
       }
     }
   }

@@ -17,10 +17,18 @@ namespace mlpsweep::data {
 
 // A cell is a double: a number, the plain NaN if it is empty, or a NaN that carries the index of a
 // word. So a file is parsed once, before any column's kind is known, and the cells become the
-// table's values in place.
+// table's values in place. A column with far too many words for a category can only be identifiers,
+// dates or prose: its further texts overflow into one string, and their cells carry their places.
 inline constexpr std::uint64_t word_tag = 0x7ffc'0000'0000'0000;
+inline constexpr std::uint64_t overflow_tag = 0x7ffe'0000'0000'0000;
 inline std::uint64_t bits_of(double cell) { return std::bit_cast<std::uint64_t>(cell); }
-inline bool is_word(double cell) { return (bits_of(cell) & word_tag) == word_tag; }
+inline bool is_word(double cell) { return (bits_of(cell) & overflow_tag) == word_tag; }
+inline bool is_overflow(double cell) { return (bits_of(cell) & overflow_tag) == overflow_tag; }
+
+// Such a text need only be told from others, so where it overflows its digest stands for it.
+inline bool is_prose(std::string_view text) {
+  return text.size() > 48 && std::ranges::count(text, ' ') > 2;
+}
 
 // A distinct text in a column. A number is a word too where its spelling may matter, as in 007.
 struct Word {
@@ -47,6 +55,9 @@ class SheetColumn {
  public:
   double cell_for(std::string_view text, double number, size_t line);
   std::string_view text_of(const Word& word) const;
+  std::string_view text_in(double cell) const;  // Empty for a number that is no word.
+  bool has_overflowed() const { return !overflow_.empty(); }
+  size_t bytes() const { return words.size() * sizeof(Word) + texts_.size() + overflow_.size(); }
   const Word* word_in(double cell) const {
     return is_word(cell) ? &words[bits_of(cell) & ~word_tag] : nullptr;
   }
@@ -63,7 +74,9 @@ class SheetColumn {
   Census census;
 
  private:
+  size_t texts_seen_ = 0;
   std::string texts_;
+  std::string overflow_;               // Each text ends in a NUL.
   std::vector<std::uint32_t> places_;  // An open-addressed table of the words' indices, plus 1.
 };
 
@@ -81,11 +94,14 @@ class Sheet {
   double at(size_t row, size_t column) const { return cells_.get()[row * width_ + column]; }
   double value(size_t row, size_t column) const {
     const double cell = at(row, column);
-    return is_word(cell) ? columns[column].word_in(cell)->value : cell;
+    return is_word(cell) ? columns[column].words[bits_of(cell) & ~word_tag].value : cell;
   }
   std::vector<double> values(size_t column, std::span<const std::uint32_t> rows) const;
   std::vector<std::uint32_t> all_rows() const;
-  bool is_missing(const SheetColumn& column, const Word& word) const;
+  bool is_missing(const SheetColumn& column, std::string_view text) const;
+  bool is_missing(const SheetColumn& column, const Word& word) const {
+    return is_missing(column, column.text_of(word));
+  }
 
   void take_census();  // Also counts each word's rows.
   void drop_last_rows(size_t count) { rows_ -= count; }
@@ -107,6 +123,7 @@ class Sheet {
   void reserve(size_t cells);
 
   size_t width_;
+  bool lists_missing_;
   size_t rows_ = 0;
   // From malloc: realloc moves the pages of a large block, where a vector would copy them.
   std::unique_ptr<double, void (*)(void*)> cells_{nullptr, std::free};

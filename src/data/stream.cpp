@@ -39,12 +39,12 @@ std::vector<size_t> places_by_name(const Schema& schema, const Heading& heading,
   for (const Column& column : schema.columns) {
     if (!is_wanted(column, targets)) continue;
     const std::optional<size_t> place = index.find(column.name);
-    const std::string again = column.name + " (2)";
+    const std::string again = (place ? heading.names[*place] : column.name) + " (2)";
     if (!place) {
       errors.add(fmt::format("{}: there is no column {}, which the net was trained on", path,
                              in_quotes(column.name)));
-    } else if (index.find(again) &&
-               std::ranges::find(schema.columns, again, &Column::name) == schema.columns.end()) {
+    } else if (index.has_exactly(again) &&
+               std::ranges::count(schema.columns, column.name + " (2)", &Column::name) == 0) {
       errors.add(
           fmt::format("{}: several columns are named {}; keep one", path, in_quotes(column.name)));
     }
@@ -107,6 +107,7 @@ std::vector<MatchedColumn> match_columns(const Schema& schema, const Heading& he
       (heading.has_header && schema.has_header ? places_by_name : places_by_position)(
           schema, heading, targets, path);
   std::vector<MatchedColumn> matched;
+  matched.reserve(places.size());
   for (const Column& column : schema.columns) {
     if (is_wanted(column, targets))
       matched.push_back({places[matched.size()],

@@ -13,14 +13,14 @@ constexpr size_t most_closing_rows = 16;
 // The word that a row starts with, if no row above has it there. It has no blanks or stops.
 std::string own_label(const Sheet& sheet, size_t row) {
   for (size_t column = 0; column < std::min<size_t>(3, sheet.columns.size()); ++column) {
-    const std::uint64_t bits = bits_of(sheet.at(row, column));
     const SheetColumn& cells = sheet.columns[column];
+    const std::string_view text = cells.text_in(sheet.at(row, column));
+    if (!std::isnan(sheet.value(row, column)) || sheet.is_missing(cells, text)) continue;
     const Word* word = cells.word_in(sheet.at(row, column));
-    if (word == nullptr || !std::isnan(word->value) || sheet.is_missing(cells, *word)) continue;
-    for (size_t above = 0; above < row; ++above) {
-      if (bits_of(sheet.at(above, column)) == bits) return {};
+    for (size_t above = 0; word != nullptr && above < row; ++above) {
+      if (cells.word_in(sheet.at(above, column)) == word) return {};
     }
-    std::string label = folded(cells.text_of(*word));
+    std::string label = folded(text);
     std::erase_if(label, [](char c) { return c == ':' || c == '.' || c == ' '; });
     return label;
   }
@@ -113,7 +113,7 @@ bool sums_up(const Sheet& sheet, size_t row, const std::vector<Tally>& above) {
     matches += matches_here ? 1 : 0;
     // In a series that doubles, each row is about the sum of those above. A row of totals lacks
     // a cell that they have, or it is far more than twice any of them.
-    stands_out |= std::isnan(number) ? !is_word(sheet.at(row, i)) &&
+    stands_out |= std::isnan(number) ? bits_of(sheet.at(row, i)) == bits_of(no_value) &&
                                            bits_of(sheet.at(row - 1, i)) != bits_of(no_value)
                                      : matches_here && above[i].high < 0.4 * number;
   }

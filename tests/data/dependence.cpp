@@ -121,6 +121,36 @@ TEST_CASE("a code that gives the class of a few rows is a group, even if they ar
     CHECK(made.are_groups_of(made.table()));
 }
 
+TEST_CASE("subjects that are numbered class by class are no input") {
+  const Table table = read(lines("subject,a,b,c,y", 200, [](int i) {
+    const int subject = i % 40;
+    return fmt::format("{},{},{},{},{}", subject, measured(subject) + measured(i + 900) / 20,
+                       measured(subject + 50), measured(subject + 100),
+                       subject < 20 ? "sick" : "well");
+  }));
+  CHECK(table.columns[0].role == Role::group);
+  CHECK(table.leaks.empty());
+}
+
+TEST_CASE("a whole-number reading that other inputs repeat is no group") {
+  const Table table = read(lines("level,twin,y", 600, [](int i) {
+    return fmt::format("{},{},{}", i * 7 % 30, i * 7 % 30 + measured(i) / 50,
+                       i * 7 % 30 / 2 + measured(i + 900) / 50);
+  }));
+  CHECK(table.groups.empty());
+}
+
+TEST_CASE("identifiers and dates are told apart far past the limit on labels") {
+  const std::string text = lines("who,at,x,y", 60'000, [](int i) {
+    return fmt::format("P{},{}-03-01 {:02}:{:02},{},{}", i % 30'000, 2060 - i / 1440, i / 60 % 24,
+                       i % 60, measured(i % 999), i % 2);
+  });
+  const Table table = read(text + "Total,,5,\n", {.group = "who", .time = "time:at"});
+  CHECK(table.closing_rows == 1);
+  CHECK(table.groups[59'999] == 29'999);
+  CHECK(table.times[59'999] == 59'999 % 1440);
+}
+
 TEST_CASE("a group column is numbered by first appearance, and a row with none stands alone") {
   const Table table = read("g,x,y\nb,1.5,p\na,2,q\n,7,p\nb,3,q\n,1,p\n", {.group = "g"});
   CHECK(values_of(table) == "0 1.5 0|1 2 1|2 7 0|0 3 1|3 1 0");

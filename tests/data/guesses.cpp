@@ -188,6 +188,10 @@ TEST_CASE("numbers that are written as codes are labels, as they were written") 
   CHECK(input([](int i) { return fmt::format("{:05.1f}", i % 40 * 2.5); }).empty());
   CHECK(input(cycle({"3.1", "3.10", "3.1.2"})) == Levels{"3.1", "3.10", "3.1.2"});
   CHECK(input(cycle({"3", "3.0", "5more"})) == Levels{"3", "5more"});
+  const Cell diagnoses = [](int i) {
+    return i % 7 == 0 ? fmt::format("V{}", i / 7) : fmt::format("25{}.{}", i % 4, 1 + i % 9);
+  };
+  CHECK(read(sorted_by_class("c", diagnoses, 91)).columns[0].kind == Kind::category);
   CHECK(classes(cycle({"250.00", "008.45", "250.0"})) == Levels{"008.45", "250.0", "250.00"});
   const Cell versions = cycle({"3.1", "3.10", "3.2"});
   CHECK_SAYS(refusal(with_target(versions, 30)), "both 3.1 and 3.10");

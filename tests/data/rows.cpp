@@ -50,6 +50,10 @@ TEST_CASE("without a header, new rows are matched by position") {
   for (const char* row : {"7,2.5,blue,cat\n", "7,2.5,blue,\n", "7,2.5,blue\n", "2.5,blue\n"}) {
     CHECK(streamed(row) == "2.5 0 nan");
   }
+  CHECK_SAYS(
+      message_of([] { streamed("0,1\n4,5\n", "0,1,y\n1.5,2,p\n3,7,q\n", {.header = "true"}); }),
+      "--header true");
+  CHECK(streamed(",a,b\n1,4,5\n", "w,1.5,2,p\nx,3,7,q\nv,1,1,p\nu,2,2,q\nt,5,1,p\n") == "4 5 nan");
   CHECK(streamed("red\nblue\n", "c,y\nred,a\nblue,b\nred,b\n") == "1 nan|0 nan");
   CHECK_SAYS(message_of([] { streamed("1,2,3,4,5\n"); }), "needs 4, or 3 without the target");
   CHECK_SAYS(message_of([] { streamed("1,5,\n", "0,1.5,2\n1,4,1\n0,3,7\n", {.target = "1"}); }),
@@ -166,8 +170,8 @@ TEST_CASE("columns in memory give the table and the new rows that their CSV give
   const std::vector<double> codes{0, 1, 0, 1, 0, 1};
   const Frame digits{
       .rows = 6,
-      .columns = {{"c", labels, codes.data(), 1, {"7", "12"}}, {"y", numbers, codes.data()}}};
-  CHECK(read_table(digits, {}).columns[0].kind == Kind::category);
+      .columns = {{"c", labels, codes.data(), 1, {"7", "NA"}}, {"y", numbers, codes.data()}}};
+  CHECK(read_table(digits, {}).columns[0].levels == std::vector<std::string>{"7", "NA"});
 }
 
 TEST_CASE("a long file comes in blocks, with its identifiers as they were written") {

@@ -31,7 +31,8 @@ struct Frame {
   bool has_names = true;  // If not, columns are called 1, 2, ... and matched by position.
 };
 
-// Gives the same schema, digest and values as the frame's CSV would. Throws InputError.
+// Gives the same schema, digest and values as the frame's CSV would, except that a label such as
+// "NA" is not missing unless `options` lists it. Throws InputError.
 Table read_table(const Frame& frame, const ReadOptions& options,
                  const StoredReading* stored = nullptr);
 
