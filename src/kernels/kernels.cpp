@@ -43,6 +43,7 @@ constexpr Kernels<T> table{
     .solve = solve<T>,
     .transpose = transpose<T>,
     .gather = gather<T>,
+    .scale_numbers = scale_numbers<T>,
     .outer_rows = outer_rows<T>,
     .activate = activate<T>,
     .apply_slope = apply_slope<T>,

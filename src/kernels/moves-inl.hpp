@@ -65,6 +65,37 @@ void gather(const View<const T>& source, std::span<const std::uint32_t> rows,
 }
 
 template <class T>
+void scale_numbers(const View<const double>& source, std::span<const std::uint32_t> rows,
+                   const View<const double>& scaling, const View<T>& result) {
+  const View<const double> from = source;
+  const View<T> to = result;
+  constexpr hn::Rebind<T, hn::ScalableTag<double>> stored;
+  for (size_t next = 0; next < to.columns; next += lanes<double>) {
+    // The last vector overlaps the one before it, so that nothing past a row's end is touched.
+    const size_t j = std::min(next, to.columns - lanes<double>);
+    const auto setting = [&](size_t row)
+                             INLINED { return hn::LoadU(tag<double>, scaling[row] + j); };
+    const Vec<double> fill = setting(0);
+    const Vec<double> low = setting(1);
+    const Vec<double> high = setting(2);
+    const Vec<double> centre = setting(3);
+    const Vec<double> spread = setting(4);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const Vec<double> x = hn::LoadU(tag<double>, from[rows[i]] + j);
+      const Vec<double> held =
+          hn::IfThenElse(hn::Lt(x, low), low, hn::IfThenElse(hn::Lt(high, x), high, x));
+      const Vec<double> y =
+          hn::Div(hn::Sub(hn::IfThenElse(hn::Eq(x, x), held, fill), centre), spread);
+      if constexpr (std::is_same_v<T, double>) {
+        hn::StoreU(y, stored, to[i] + j);
+      } else {
+        hn::StoreU(hn::DemoteTo(stored, y), stored, to[i] + j);
+      }
+    }
+  }
+}
+
+template <class T>
 void outer_rows(const View<const T>& left, const View<const T>& right, const View<T>& result,
                 size_t first) {
   const View<const T> a = left;

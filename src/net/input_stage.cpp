@@ -60,7 +60,7 @@ View<T> InputStage<T>::find_errors(const T* parameters, View<const T> deltas) {
 template <class T>
 void InputStage<T>::add_gradient(const T* parameters, View<const T> deltas, T scale, bool replace,
                                  T* gradient) {
-  if (replace) std::fill(gradient + net_.gates_at, gradient + net_.parameters.size(), T{0});
+  if (replace) std::fill(gradient + net_.gates_at, gradient + net_.labels_at, T{0});
   const bool gated = net_.architecture.gated;
   const View<T> errors = find_errors(parameters, deltas);
   if (gated) {

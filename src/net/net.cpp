@@ -8,7 +8,7 @@ size_t Architecture::weight_count() const {
   size_t count = (first_biases ? outputs_of(0) : 0) + (gated ? inputs : 0);
   for (size_t l = 0; l <= hidden_layers(); ++l)
     count += (inputs_of(l) + (l > 0 ? 1 : 0)) * outputs_of(l);
-  return count + wave_weights * embedded.size();
+  return count + wave_weights * embedded.size() + labels * outputs_of(0);
 }
 
 template <class T>
@@ -28,7 +28,8 @@ Net<T>::Net(Architecture shape) : architecture(std::move(shape)) {
   }
   gates_at = size;
   waves_at = gates_at + (architecture.gated ? padded<T>(architecture.inputs) : 0);
-  parameters.resize(waves_at + wave_weights * architecture.embedded.size());
+  labels_at = waves_at + wave_weights * architecture.embedded.size();
+  parameters.resize(labels_at + architecture.labels * padded<T>(layers.front().outputs));
 }
 
 template struct Net<float>;

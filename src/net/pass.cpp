@@ -10,7 +10,8 @@ constexpr size_t few = 2;
 
 template <class T>
 Pass<T>::Pass(const Net<T>& net, size_t most_rows)
-    : layers_(net.layers),
+    : net_(net),
+      layers_(net.layers),
       activation_(net.architecture.activation),
       output_(net.architecture.output),
       hidden_(layers_.size() - 1),
@@ -43,6 +44,23 @@ Pass<T>::Pass(const Net<T>& net, size_t most_rows)
   });
 }
 
+// Calls visit(label, neuron, that neuron's value for the label's row) for each label of each row.
+template <class T>
+template <class Visit>
+void Pass<T>::for_each_label(View<T> first_layer, Visit visit) const {
+  const Layer& first = layers_.front();
+  for (size_t row = 0; row < rows_.count(); ++row) {
+    for (const std::int32_t label : rows_.labels.row(row)) {
+      if (label < 0) continue;
+      if (first.is_output) {
+        for (size_t j = 0; j < first.outputs; ++j) visit(label, j, first_layer[j][row]);
+      } else {
+        for (size_t j = 0; j < first.outputs; ++j) visit(label, j, first_layer[row][j]);
+      }
+    }
+  }
+}
+
 // A hidden layer's net inputs; for the output layer, all but the biases.
 template <class T>
 void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
@@ -62,6 +80,10 @@ void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
     kernels_.transpose(from, turned_inputs_);
     kernels_.multiply({result, Strided<T>::plain(weights), turned_inputs_.left(from.rows)});
   }
+  if (layer > 0 || net_.architecture.labels == 0) return;
+  for_each_label(result, [table = net_.label_weights(parameters)](size_t label, size_t j, T& sum) {
+    sum += table[label][j];
+  });
 }
 
 template <class T>
@@ -129,6 +151,11 @@ void Pass<T>::add_gradient(size_t layer, T scale, bool replace, T* gradient) con
     if (at.has_biases) kernels_.add_column_sums(delta, scale, biases);
     kernels_.multiply({weights, Strided<T>::transposed(inputs(layer)), delta, scale, start});
   }
+  if (layer > 0 || net_.architecture.labels == 0) return;
+  for_each_label(deltas(0),
+                 [=, table = net_.label_weights(gradient)](size_t label, size_t j, T value) {
+                   table[label][j] += scale * value;
+                 });
 }
 
 template <class T>

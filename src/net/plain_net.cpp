@@ -42,11 +42,19 @@ template <class T>
 std::vector<PlainLayer> plain_layers(const Net<T>& net) {
   std::vector<PlainLayer> result;
   for (const Layer& layer : net.layers) {
-    PlainLayer& plain = result.emplace_back(PlainLayer{.inputs = layer.inputs});
-    plain.weights.reserve(layer.inputs * layer.outputs);
+    const View<const T> labels =
+        net.label_weights(net.parameters.data()).top(result.empty() ? net.architecture.labels : 0);
+    const size_t before_labels = result.empty() ? net.architecture.inputs : layer.inputs;
+    PlainLayer& plain = result.emplace_back(PlainLayer{.inputs = layer.inputs + labels.rows});
+    plain.weights.reserve(plain.inputs * layer.outputs);
     for (size_t j = 0; j < layer.outputs; ++j) {
-      for (size_t i = 0; i < layer.inputs; ++i)
-        plain.weights.push_back(net.parameters[layer.place(i, j)]);
+      const auto add = [&](size_t first, size_t end) {
+        for (size_t i = first; i < end; ++i)
+          plain.weights.push_back(net.parameters[layer.place(i, j)]);
+      };
+      add(0, before_labels);
+      for (size_t i = 0; i < labels.rows; ++i) plain.weights.push_back(labels[i][j]);
+      add(before_labels, layer.inputs);
       plain.biases.push_back(net.parameters[layer.biases_at + j]);
     }
   }
@@ -64,8 +72,11 @@ PlainEmbedding plain_embedding(const Net<T>& net) {
 
 template <class T>
 std::vector<double> plain_gates(const Net<T>& net) {
+  if (!net.architecture.gated) return {};
   const T* first = net.parameters.data() + net.gates_at;
-  return {first, first + (net.architecture.gated ? net.architecture.inputs : 0)};
+  std::vector<double> gates(first, first + net.architecture.inputs);
+  gates.resize(gates.size() + net.architecture.labels, 1);
+  return gates;
 }
 
 template <class T>

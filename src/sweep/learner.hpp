@@ -5,6 +5,7 @@
 #include "mlpsweep/model/member.hpp"
 #include "mlpsweep/sweep/problem.hpp"
 #include "mlpsweep/train/train.hpp"
+#include "table_rows.hpp"
 
 namespace mlpsweep {
 
@@ -16,15 +17,13 @@ class Learner {
       : net(trained_architecture(recipe, prepared)),
         evaluator(net, prepared.order.size(), interrupt),
         prepared_(prepared),
-        initializer_(full_architecture(net.architecture, prepared), recipe.init) {
-    const auto& values = std::get<PreparedRows::Values<T>>(prepared.values);
-    all_rows_ = {values.inputs.view(), values.targets.view(),
-                 values.weights.empty() ? nullptr : values.weights.data()};
+        initializer_(full_architecture(net.architecture, prepared), recipe.init),
+        rows_(prepared) {
     if (prepared.span) offsets_ = prepared.span->start(initializer_, net);
     initializer_.start(net, prepared.span ? 1 : 0);
   }
 
-  Rows<T> training_rows() const { return all_rows_.slice(0, prepared_.train); }
+  Rows<T> training_rows() const { return rows_.all.slice(0, prepared_.train); }
   Rows<T> validation_rows() const { return held_out(0, prepared_.validation); }
   Rows<T> test_rows() const { return held_out(prepared_.validation, prepared_.test); }
   std::array<Rows<T>, 2> test_halves() const {
@@ -59,6 +58,8 @@ class Learner {
     Architecture result = recipe.architecture;
     result.inputs = prepared.span ? prepared.train : prepared.inputs;
     result.first_biases = !prepared.span;
+    if (recipe.rows.looks_up_labels)
+      result.labels = prepared.encoding.inputs.size() - prepared.inputs;
     // Principal coordinates are not columns, so an embedding of them could not be expanded.
     if (recipe.embedding == Embedding::none || prepared.axes) return result;
     for (std::int32_t input = 0; const Feature& feature : prepared.encoding.inputs) {
@@ -75,14 +76,14 @@ class Learner {
   }
 
   Rows<T> held_out(size_t first, size_t count) const {
-    Rows<T> rows = all_rows_.slice(prepared_.train + first, count);
+    Rows<T> rows = rows_.all.slice(prepared_.train + first, count);
     if (prepared_.span) rows.offsets = offsets_.view().slice(first, count);
     return rows;
   }
 
   const PreparedRows& prepared_;
   Initializer initializer_;
-  Rows<T> all_rows_;
+  LoadedRows<T> rows_;
   Matrix<T> offsets_;
   PlainLayer start_;
 };

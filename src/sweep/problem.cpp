@@ -6,9 +6,11 @@
 #include <bit>
 #include <map>
 
+#include "lookups.hpp"
 #include "mlpsweep/base/digest.hpp"
 #include "mlpsweep/base/text.hpp"
 #include "scores.hpp"
+#include "table_rows.hpp"
 
 namespace mlpsweep {
 namespace {
@@ -55,27 +57,12 @@ void choose_rows(const RowRecipe& recipe, const Unit& unit, PreparedRows& prepar
                     prepared.donors.begin());
 }
 
-const RowNumbers& target_rows(const PreparedRows& prepared) {
-  return prepared.donors.empty() ? prepared.order : prepared.donors;
-}
-
 template <class T>
-Matrix<T> encoded(const Table& table, const RowNumbers& rows, std::span<const Feature> features,
-                  size_t spare_columns = 0) {
+Matrix<T> encoded(const Table& table, std::span<const std::uint32_t> rows,
+                  std::span<const Feature> features, size_t spare_columns = 0) {
   Matrix<T> result(rows.size(), features.size() + spare_columns);
-  encode(table, rows, features, result.view().left(features.size()));
+  BlockEncoder<T>(features).write(table, rows, result.view());
   return result;
-}
-
-// A clamp is for a net's outputs. The targets that they are compared with stay as they are.
-template <class T>
-Matrix<T> encoded_targets(const PreparedRows& prepared) {
-  std::vector<Feature> targets = prepared.encoding.outputs;
-  for (Feature& target : targets) {
-    target.low = -HUGE_VAL;
-    target.high = HUGE_VAL;
-  }
-  return encoded<T>(prepared.table, target_rows(prepared), targets);
 }
 
 template <class T>
@@ -86,10 +73,7 @@ Matrix<T> converted(View<const double> values) {
 }
 
 template <class T>
-Matrix<T> training_inputs(const RowRecipe& recipe, PreparedRows& prepared) {
-  prepared.inputs = prepared.encoding.inputs.size();
-  if (!recipe.narrows(prepared.train, prepared.inputs))
-    return encoded<T>(prepared.table, prepared.order, prepared.encoding.inputs);
+Matrix<T> narrowed_inputs(const RowRecipe& recipe, PreparedRows& prepared) {
   if (recipe.narrowing == Narrowing::row_span) {
     return converted<T>(
         prepared.span.emplace(prepared.full_inputs(1), prepared.train).coordinates());
@@ -102,44 +86,49 @@ Matrix<T> training_inputs(const RowRecipe& recipe, PreparedRows& prepared) {
 }
 
 template <class T>
-Buffer<T> row_weights(const PreparedRows& prepared, View<const T> targets) {
-  const std::vector<double> by_class = balanced_class_weights(
-      prepared.table, std::span(target_rows(prepared)).first(prepared.train));
-  Buffer<T> weights(targets.rows + padded<T>(1));
-  for (size_t row = 0; row < targets.rows; ++row) {
-    weights[row] = static_cast<T>(by_class[place_of_largest(targets.row(row))]);
-  }
+Buffer<T> row_weights(const PreparedRows& prepared) {
+  const Table& table = prepared.table;
+  const RowNumbers& rows = prepared.target_rows();
+  const std::vector<double> by_class =
+      balanced_class_weights(table, std::span(rows).first(prepared.train));
+  const std::int32_t slot = prepared.encoding.outputs.front().slot;
+  Buffer<T> weights(rows.size() + padded<T>(1));
+  for (size_t i = 0; i < rows.size(); ++i)
+    weights[i] = static_cast<T>(by_class[static_cast<size_t>(table.row(rows[i])[slot])]);
   return weights;
 }
 
 // The best constant outputs are the targets' means, for either loss. Weights average 1, and errors
 // are never weighted.
 template <class T>
-Baseline find_baseline(const PreparedRows::Values<T>& values, const PreparedRows& prepared) {
-  const size_t outputs = values.targets.columns();
+Baseline find_baseline(const PreparedRows& prepared) {
+  const LoadedRows<T> loaded(prepared);
+  const size_t outputs = prepared.encoding.outputs.size();
   const auto count = static_cast<double>(prepared.train);
   std::vector<double> means(outputs);
   std::vector<double> squares(outputs);
   std::vector<double> sums(outputs);
-  for (size_t row = 0; row < prepared.train; ++row) {
-    const double share = (values.weights.empty() ? 1 : values.weights[row]) / count;
-    for (size_t k = 0; k < outputs; ++k) {
-      means[k] += share * values.targets[row][k];
-      squares[k] += share * values.targets[row][k] * values.targets[row][k];
-      sums[k] += values.targets[row][k];
+  const Rows<T> training = loaded.all.slice(0, prepared.train);
+  training.for_each_block([&](const Rows<T>& block, size_t) {
+    for (size_t row = 0; row < block.count(); ++row) {
+      const double share = block.weight(row) / count;
+      for (size_t k = 0; k < outputs; ++k) {
+        means[k] += share * block.targets[row][k];
+        squares[k] += share * block.targets[row][k] * block.targets[row][k];
+        sums[k] += block.targets[row][k];
+      }
     }
-  }
+  });
   Baseline baseline;
-  Matrix<T> guesses(outputs, std::min(block_rows, values.targets.rows()));
+  Matrix<T> guesses(outputs, std::min(block_rows, loaded.all.count()));
   for (size_t k = 0; k < outputs; ++k) {
     baseline.squared_error += (squares[k] - means[k] * means[k]) / 2;
     if (means[k] > 0) baseline.cross_entropy -= means[k] * std::log(means[k]);
     std::ranges::fill(guesses.view().row(k), static_cast<T>(sums[k] / count));
   }
   const size_t watched = prepared.second_half > 0 ? prepared.test : prepared.validation;
-  const Rows<T> all{values.inputs.view(), values.targets.view()};
   ErrorTally error(prepared.table.task, prepared.encoding);
-  (watched > 0 ? all.slice(prepared.train, watched) : all.slice(0, prepared.train))
+  (watched > 0 ? loaded.all.slice(prepared.train, watched) : training)
       .for_each_block(
           [&](const Rows<T>& block, size_t) { error.add<T>(guesses.view(), block.targets); });
   baseline.error = error.value();
@@ -148,12 +137,18 @@ Baseline find_baseline(const PreparedRows::Values<T>& values, const PreparedRows
 
 template <class T>
 void fill_values(const RowRecipe& recipe, PreparedRows& prepared) {
-  PreparedRows::Values<T> values{training_inputs<T>(recipe, prepared),
-                                 encoded_targets<T>(prepared)};
-  if (recipe.class_weights == ClassWeights::balanced)
-    values.weights = row_weights<T>(prepared, values.targets.view());
-  prepared.baseline = find_baseline(values, prepared);
-  prepared.values = std::move(values);
+  auto& values = prepared.values.emplace<PreparedRows::Values<T>>();
+  const auto inputs = std::span(prepared.encoding.inputs).first(prepared.inputs);
+  if (recipe.narrows(prepared.train, prepared.inputs)) {
+    values.inputs = narrowed_inputs<T>(recipe, prepared);
+  } else if (recipe.encoded_bytes(prepared.order.size(), inputs.size(),
+                                  prepared.encoding.outputs.size()) <= RowRecipe::most_held_bytes) {
+    values.inputs = encoded<T>(prepared.table, prepared.order, inputs);
+  }
+  if (values.inputs.rows() > 0)
+    values.targets = encoded<T>(prepared.table, prepared.target_rows(), prepared.target_features());
+  if (recipe.class_weights == ClassWeights::balanced) values.weights = row_weights<T>(prepared);
+  prepared.baseline = find_baseline<T>(prepared);
 }
 
 }  // namespace
@@ -163,16 +158,30 @@ Matrix<double> PreparedRows::full_inputs(size_t spare_columns) const {
   return axes ? axes->coordinates(wide.view()) : std::move(wide);
 }
 
-Matrix<double> PreparedRows::full_targets() const { return encoded_targets<double>(*this); }
+Matrix<double> PreparedRows::full_targets() const {
+  return encoded<double>(table, target_rows(), target_features());
+}
+
+// A clamp is for a net's outputs. The targets that they are compared with stay as they are.
+std::vector<Feature> PreparedRows::target_features() const {
+  std::vector<Feature> targets = encoding.outputs;
+  for (Feature& target : targets) {
+    target.low = -HUGE_VAL;
+    target.high = HUGE_VAL;
+  }
+  return targets;
+}
 
 size_t PreparedRows::bytes() const {
   const size_t wide_row = axes || span ? encoding.inputs.size() * sizeof(double) : 0;
   const size_t row = std::visit(
       []<class T>(const Values<T>& held) {
-        return (held.inputs.stride() + held.targets.stride()) * sizeof(T);
+        return (held.inputs.stride() + held.targets.stride() + (held.weights.empty() ? 0 : 1)) *
+               sizeof(T);
       },
       values);
-  return order.size() * (row + wide_row + sizeof(std::uint32_t));
+  return order.size() * (row + wide_row) +
+         (order.size() + donors.size() + labels.size()) * sizeof(std::uint32_t);
 }
 
 std::uint64_t problem_key(const Config& config, const Source& source, const Unit& unit) {
@@ -182,11 +191,11 @@ std::uint64_t problem_key(const Config& config, const Source& source, const Unit
     const std::array words{static_cast<std::uint64_t>(parts)...};
     return digest(std::as_bytes(std::span(words)), digest(config.split, source.table.digest));
   };
-  return key(unit.split, unit.fold, depends_on_seed ? unit.seed : 0, recipe.stratify,
-             recipe.stop_on, recipe.train_rows.value_or(0),
-             std::bit_cast<std::uint64_t>(recipe.label_noise), recipe.class_weights,
-             recipe.encoding.scale, recipe.encoding.mark_gaps, recipe.encoding.clamp,
-             recipe.encoding.keep_columns, recipe.narrowing, recipe.precision);
+  return key(
+      unit.split, unit.fold, depends_on_seed ? unit.seed : 0, recipe.stratify, recipe.stop_on,
+      recipe.train_rows.value_or(0), std::bit_cast<std::uint64_t>(recipe.label_noise),
+      recipe.class_weights, recipe.encoding.scale, recipe.encoding.mark_gaps, recipe.encoding.clamp,
+      recipe.encoding.keep_columns, recipe.looks_up_labels, recipe.narrowing, recipe.precision);
 }
 
 PreparedRows prepare(const RowRecipe& recipe, const Source& source, const Unit& unit) {
@@ -199,6 +208,8 @@ PreparedRows prepare(const RowRecipe& recipe, const Source& source, const Unit& 
                                    recipe.encoding);
   if (prepared.encoding.inputs.empty())
     throw std::runtime_error("every input is constant in the training rows");
+  prepared.inputs = prepared.encoding.inputs.size();
+  if (recipe.looks_up_labels) set_up_lookups(prepared);
   if (recipe.precision == Precision::float32) {
     fill_values<float>(recipe, prepared);
   } else {

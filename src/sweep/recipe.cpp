@@ -14,7 +14,8 @@ double if_given(double value, double otherwise) { return std::isnan(value) ? oth
 Narrowing narrowing_of(const Config& config) {
   if (config.project) return Narrowing::principal_axes;
   const bool is_exact = find_trainer(config.trainer).stays_in_span && config.decay == 0 &&
-                        config.gate == 0 && config.embedding == Embedding::none;
+                        config.gate == 0 && config.embedding == Embedding::none &&
+                        !config.look_up_labels;
   return config.reduce && config.layers > 0 && is_exact ? Narrowing::row_span : Narrowing::none;
 }
 
@@ -42,16 +43,25 @@ bool RowRecipe::narrows(size_t training_rows, size_t inputs) const {
   return narrowing == Narrowing::principal_axes && training_rows < inputs;
 }
 
+size_t RowRecipe::encoded_bytes(size_t rows, size_t inputs, size_t outputs) const {
+  const auto in = [&]<class T>(T) {
+    return (stride_for<T>(inputs) + stride_for<T>(outputs)) * sizeof(T);
+  };
+  return rows * (precision == Precision::float32 ? in(float{}) : in(double{}));
+}
+
 Architecture Recipe::typical_architecture(const Table& table) const {
   Architecture result = architecture;
   size_t numbers = 0;
-  if (embedding != Embedding::none || rows.encoding.keep_columns > 0) {
+  if (embedding != Embedding::none || rows.encoding.keep_columns > 0 || rows.looks_up_labels) {
     size_t columns = 0;
     for (const Column& column : table.columns) {
       if (column.role != Role::input) continue;
       ++columns;
       numbers += column.kind == Kind::number ? 1 : 0;
+      if (rows.looks_up_labels && has_many_labels(column)) result.labels += column.levels.size();
     }
+    result.inputs -= std::min(result.labels, result.inputs - 1);
     if (const size_t kept = rows.encoding.keep_columns; kept > 0 && kept < columns) {
       result.inputs = result.inputs * kept / columns;
       numbers = numbers * kept / columns;
@@ -76,6 +86,7 @@ RowRecipe row_recipe_of(const Config& config) {
                               .mark_gaps = config.mark_gaps,
                               .clamp = config.clamp,
                               .keep_columns = static_cast<size_t>(config.keep_columns)},
+                 .looks_up_labels = config.look_up_labels,
                  .narrowing = narrowing_of(config),
                  .precision = config.precision};
   if (config.train_rows > 0) rows.train_rows = static_cast<size_t>(config.train_rows);

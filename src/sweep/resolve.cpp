@@ -12,12 +12,16 @@ namespace {
 
 // Two configs that train the same nets must have the same identity. These four functions give each
 // setting that has no effect its absent value.
-void blank_for_data(Config& config, Task task) {
+void blank_for_data(Config& config, const Table& table) {
   const Config absent;
+  const Task task = table.task;
   const SplitPlan plan = SplitPlan::parse(config.split);
   if (task == Task::regress) config.class_weights = absent.class_weights;
   if (task == Task::classify) config.clamp = absent.clamp;
   if (task == Task::regress || !plan.is_shuffled()) config.stratify = absent.stratify;
+  if (config.look_up_labels &&
+      (config.project || std::ranges::none_of(table.columns, has_many_labels)))
+    config.look_up_labels = absent.look_up_labels;
   const bool can_halve = plan.folds > 0 || (plan.test_share > 0 && plan.validation_share == 0);
   if (!can_halve) config.stop_on = absent.stop_on;
   if (!config.has_validation() && config.stop_on != StopOn::halves)
@@ -57,11 +61,12 @@ void blank_for_trainer(Config& config, const TrainerKind& kind) {
   config.dropout = absent.dropout;
   config.embedding = absent.embedding;
   config.gate = absent.gate;
+  config.look_up_labels = absent.look_up_labels;
 }
 
-void blank_unused(Config& config, const TrainerKind& kind, Task task) {
+void blank_unused(Config& config, const TrainerKind& kind, const Table& table) {
   const Config absent;
-  blank_for_data(config, task);
+  blank_for_data(config, table);
   if (config.layers == 0 || !kind.takes.hidden_layers) blank_for_linear_model(config);
   blank_for_trainer(config, kind);
   if (config.batch <= 0) config.shuffle = absent.shuffle;
@@ -133,7 +138,7 @@ Config resolve(Config config, const Source& source) {
   if (config.output == "auto")
     config.output =
         task == Task::classify && kind.softmax == Softmax::preferred ? "softmax" : "linear";
-  blank_unused(config, kind, task);
+  blank_unused(config, kind, source.table);
   check_sense(config, kind, task);
   check_reach(config, source);
   config.effective_rate = config.rate / std::pow(std::max(1, config.hidden), config.rate_exponent);

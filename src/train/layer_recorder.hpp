@@ -20,7 +20,7 @@ class LayerRecorder {
         initial_(net_.parameters),
         moved_(initial_.size()) {}
 
-  double initial_first_squares() const { return squares(whole(net_.layers.front(), initial_)); }
+  double initial_first_squares() const { return squares(0, initial_); }
 
   void record(int epoch, LayerTraces& traces) {
     SaturationTally<T> saturation(net_.architecture);
@@ -29,21 +29,23 @@ class LayerRecorder {
     evaluator_.total_loss(rows_, [&](Pass<T>& pass, const Rows<T>& block) {
       saturation.add(pass, block.targets);
       pass.backward(net_.parameters.data(), [](size_t) {});
-      for (size_t l = 0; const Layer& layer : net_.layers) {
+      for (size_t l = 0; l < net_.layers.size(); ++l) {
         const View<const T> deltas = pass.deltas(l);
         const auto count = static_cast<double>(deltas.rows * deltas.columns);
-        traces.weight_squares.push_back(squares(whole(layer, net_.parameters)));
-        traces.change_squares.push_back(squares(whole(layer, moved_)));
+        traces.weight_squares.push_back(squares(l, net_.parameters));
+        traces.change_squares.push_back(squares(l, moved_));
         traces.delta_rms.push_back(std::sqrt(squares(deltas) / count));
         traces.delta_max.push_back(kernels_.largest(deltas));
-        traces.saturation.push_back(saturation.of_layer(l++));
+        traces.saturation.push_back(saturation.of_layer(l));
       }
     });
   }
 
  private:
-  static View<const T> whole(const Layer& layer, const Buffer<T>& parameters) {
-    return {parameters.data() + layer.weights_at, 1, layer.end - layer.weights_at, 0};
+  double squares(size_t l, const Buffer<T>& parameters) const {
+    const Layer& layer = net_.layers[l];
+    return squares({parameters.data() + layer.weights_at, 1, layer.end - layer.weights_at, 0}) +
+           (l == 0 ? squares(net_.label_weights(parameters.data())) : 0);
   }
 
   double squares(View<const T> matrix) const {

@@ -6,6 +6,7 @@
 #include "mlpsweep/train/trainer.hpp"
 #include "presenter.hpp"
 #include "rate_schedule.hpp"
+#include "touched_labels.hpp"
 
 namespace mlpsweep {
 
@@ -21,8 +22,10 @@ inline double steps_in_epoch(const TrainerOptions& options, size_t rows) {
 inline Cost mini_batch_cost(const Architecture& architecture, size_t rows,
                             const TrainerOptions& options, double state) {
   const auto weights = static_cast<double>(architecture.weight_count());
+  const double used =
+      weights - static_cast<double>(architecture.labels * architecture.outputs_of(0));
   const double per_step = 8 * state * steps_in_epoch(options, rows);
-  return {.operations = weights * (3 * static_cast<double>(rows) + per_step),
+  return {.operations = used * (3 * static_cast<double>(rows) + per_step),
           .values = weights * (1 + state)};
 }
 
@@ -44,6 +47,7 @@ class MiniBatch final : public Trainer<T> {
         dropout_(training, std::min(batch_, block_rows)),
         schedule_(options_.schedule, options_.epochs * steps_in_epoch(options_, rows_)),
         pass_(net_, std::min(batch_, block_rows)),
+        labels_(net_),
         gradient_(net_.parameters.size()),
         rule_(training),
         stretches_(stretches_with_one_rate()) {}
@@ -67,8 +71,9 @@ class MiniBatch final : public Trainer<T> {
     for (size_t done = 0; done < count; done += block_rows) {
       check_interrupt(interrupt_);
       const size_t rows = std::min(block_rows, count - done);
-      PassTotals block =
-          pass_.forward(parameters, presenter_.take(first + done, rows), dropout_.draw(rows));
+      const Rows<T> taken = presenter_.take(first + done, rows);
+      labels_.add(taken.labels, gradient_.data());
+      PassTotals block = pass_.forward(parameters, taken, dropout_.draw(rows));
       block.max_hidden_delta = pass_.backward(parameters, [&](size_t layer) {
         pass_.add_gradient(layer, share, done == 0, gradient_.data());
       });
@@ -79,10 +84,15 @@ class MiniBatch final : public Trainer<T> {
   }
 
   void take_step(double rate_factor) {
-    for (Descent<T> stretch : stretches_) {
+    const auto apply = [&](Descent<T> stretch) {
       stretch.rate *= static_cast<T>(rate_factor);
       rule_.apply(stretch, static_cast<size_t>(stretch.gradient - gradient_.data()));
-    }
+    };
+    for (const Descent<T>& stretch : stretches_) apply(stretch);
+    labels_.drain([&](size_t first, size_t end) {
+      const Descent<T>& first_layer = stretches_.front();
+      apply({parameters(first, end), &gradient_[first], first_layer.rate, first_layer.decay});
+    });
     if (!net_.architecture.gated) return;
     const double gate_rate = gate_rate_factor * options_.rates.front().weights * rate_factor;
     kernels<T>().pull_to_zero(parameters(net_.gates_at, net_.waves_at),
@@ -113,7 +123,7 @@ class MiniBatch final : public Trainer<T> {
     }
     const double first_rate = options_.rates.front().weights;
     add(net_.gates_at, net_.waves_at, gate_rate_factor * first_rate, 0);
-    add(net_.waves_at, net_.parameters.size(), wave_rate_factor * first_rate, 0);
+    add(net_.waves_at, net_.labels_at, wave_rate_factor * first_rate, 0);
     return all;
   }
 
@@ -126,6 +136,7 @@ class MiniBatch final : public Trainer<T> {
   Dropout<T> dropout_;
   RateSchedule schedule_;
   Pass<T> pass_;
+  TouchedLabels<T> labels_;
   Buffer<T> gradient_;
   Rule rule_;
   std::vector<Descent<T>> stretches_;

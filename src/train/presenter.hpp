@@ -17,19 +17,70 @@ template <class T>
 class Presenter {
  public:
   Presenter(const Training<T>& training, size_t most_rows)
-      : rows_(training.rows), random_(Purpose::shuffle, {training.options.seed}) {
-    if (!training.options.shuffle || batch_rows(training.options, rows_.count()) == rows_.count())
-      return;
+      : rows_(training.rows),
+        random_(Purpose::shuffle, {training.options.seed}),
+        shuffles_(training.options.shuffle &&
+                  batch_rows(training.options, rows_.count()) < rows_.count()) {
+    if (!shuffles_ && rows_.source == nullptr) return;
     order_.resize(rows_.count());
     std::iota(order_.begin(), order_.end(), 0);
     inputs_ = Matrix<T>(most_rows, rows_.inputs.columns);
     targets_ = Matrix<T>(most_rows, rows_.targets.columns);
+    labels_ = Matrix<std::int32_t>(most_rows, rows_.labels.columns);
     if (rows_.weights != nullptr) weights_.resize(most_rows + padded<T>(1));
   }
 
-  void begin_epoch() { random_.shuffle(std::span(order_)); }
+  void begin_epoch() {
+    if (shuffles_) random_.shuffle(std::span(order_));
+  }
 
+  // A copy of some rows, valid until the next call.
+  Rows<T> take(size_t first, size_t count) {
+    if (order_.empty()) return rows_.slice(first, count);
+    const std::span<const std::uint32_t> chosen = places(first, 2 * count);
+    const View<T> inputs = inputs_.view().top(count);
+    const View<T> targets = targets_.view().top(count);
+    if (rows_.source != nullptr) {
+      rows_.source->write(chosen, {inputs, targets});
+    } else {
+      kernels_.gather(rows_.inputs, chosen, inputs);
+      kernels_.gather(rows_.targets, chosen, targets);
+    }
+    for (size_t i = 0; i < count && !weights_.empty(); ++i) weights_[i] = rows_.weights[chosen[i]];
+    for (size_t i = 0; i < count && labels_.columns() > 0; ++i)
+      std::ranges::copy(rows_.labels.row(chosen[i]), labels_[i]);
+    return {.inputs = inputs,
+            .targets = targets,
+            .weights = weights_.empty() ? nullptr : weights_.data(),
+            .labels = labels_.view().top(count)};
+  }
+
+  // For one row at a time, with room for two: look_ahead() readies a row and gives its inputs, and
+  // the row stays valid until two more have been readied.
+  const T* look_ahead(size_t place) {
+    if (rows_.source == nullptr) {
+      prefetch(place + 3);
+      return rows_.inputs[row_at(place)];
+    }
+    rows_.source->write(places(place, 4), slot_of(place));
+    return inputs_[place % 2];
+  }
+  Rows<T> row(size_t place) {
+    const Rows<T> one = rows_.slice(row_at(place), 1);
+    if (rows_.source == nullptr) return {one.inputs, one.targets, one.weights};
+    return {slot_of(place).inputs, slot_of(place).targets, one.weights};
+  }
+
+ private:
   size_t row_at(size_t place) const { return order_.empty() ? place : order_[place]; }
+
+  std::span<const std::uint32_t> places(size_t first, size_t most) const {
+    return {order_.data() + first, std::min(most, order_.size() - first)};
+  }
+
+  InputsAndTargets<T> slot_of(size_t place) {
+    return {inputs_.view().slice(place % 2, 1), targets_.view().slice(place % 2, 1)};
+  }
 
   // The start of one row; the CPU follows from there. GCC drops a call that only prefetches.
   [[gnu::always_inline]] void prefetch(size_t place) const {
@@ -40,27 +91,14 @@ class Presenter {
     __builtin_prefetch(rows_.targets[order_[place]]);
   }
 
-  // A copy of some rows, valid until the next call.
-  Rows<T> take(size_t first, size_t count) {
-    if (order_.empty()) return rows_.slice(first, count);
-    const size_t with_next = std::min(2 * count, order_.size() - first);
-    const std::span<const std::uint32_t> chosen(order_.data() + first, with_next);
-    const View<T> inputs = inputs_.view().top(count);
-    const View<T> targets = targets_.view().top(count);
-    kernels_.gather(rows_.inputs, chosen, inputs);
-    kernels_.gather(rows_.targets, chosen, targets);
-    if (weights_.empty()) return {inputs, targets};
-    for (size_t i = 0; i < count; ++i) weights_[i] = rows_.weights[chosen[i]];
-    return {inputs, targets, weights_.data()};
-  }
-
- private:
   const Kernels<T>& kernels_ = kernels<T>();
-  Rows<T> rows_;
+  Rows<T> rows_;  // A source's first rows, if they have one.
   Random random_;
-  std::vector<std::uint32_t> order_;  // Empty if the order is fixed.
+  bool shuffles_;
+  std::vector<std::uint32_t> order_;  // Empty if the rows are used where they lie.
   Matrix<T> inputs_;
   Matrix<T> targets_;
+  Matrix<std::int32_t> labels_;
   Buffer<T> weights_;
 };
 

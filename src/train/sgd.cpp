@@ -28,19 +28,19 @@ template <class T>
 class PerPattern final : public Trainer<T> {
  public:
   explicit PerPattern(const Training<T>& training)
-      : training_(training), presenter_(training, 0), pass_(training.net, 1) {}
+      : training_(training), presenter_(training, 2), pass_(training.net, 1) {}
 
   EpochReport<T> run_epoch() override {
-    const Rows<T>& rows = training_.rows;
+    const size_t rows = training_.rows.count();
     PassTotals totals;
     PassTotals last;
     presenter_.begin_epoch();
-    for (size_t row = 0; row < rows.count(); ++row) {
+    presenter_.look_ahead(0);
+    for (size_t row = 0; row < rows; ++row) {
       check_interrupt(training_.interrupt);
-      const T* next = row + 1 < rows.count() ? rows.inputs[presenter_.row_at(row + 1)] : nullptr;
-      presenter_.prefetch(row + 4);
+      const T* next = row + 1 < rows ? presenter_.look_ahead(row + 1) : nullptr;
       reversed_ = !reversed_;
-      last = pass_.descend(training_.net.parameters.data(), rows.slice(presenter_.row_at(row), 1),
+      last = pass_.descend(training_.net.parameters.data(), presenter_.row(row),
                            training_.options.rates,
                            {.next_inputs = next, .was_announced = row > 0, .reversed = reversed_});
       totals += last;
@@ -58,7 +58,7 @@ class PerPattern final : public Trainer<T> {
 bool is_per_pattern(const Architecture& architecture, const TrainerOptions& options) {
   return options.batch == 1 && options.momentum == 0 && options.decay == 0 &&
          options.schedule == Schedule::constant && options.dropout == 0 &&
-         !architecture.has_input_stage();
+         !architecture.has_input_stage() && architecture.labels == 0;
 }
 
 template <class T>

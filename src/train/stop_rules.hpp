@@ -41,7 +41,7 @@ class StopRules {
 
   // `first_row` has just seen the first training row.
   std::optional<Stop> check(int epoch, const EpochReport<T>& report, const Pass<T>& first_row) {
-    const bool converged = options_.tolerance > 0 && fits(first_row, 0) && others_fit();
+    const bool converged = options_.tolerance > 0 && fits(first_row) && others_fit();
     // A half that has run out of patience has made its choice. If it went on looking, the choice
     // would depend on how long the other half kept the run alive, and that half is scored by it.
     for (BestEpoch<T>& best : bests_) {
@@ -66,10 +66,10 @@ class StopRules {
 
  private:
   // Written so that a NaN does not fit.
-  bool fits(const Pass<T>& pass, size_t row) const {
+  bool fits(const Pass<T>& pass) const {
     const View<const T> outputs = pass.outputs();
     for (size_t k = 0; k < outputs.rows; ++k) {
-      if (!(std::abs(outputs[k][0] - rows_.targets[row][k]) < options_.tolerance)) return false;
+      if (!(std::abs(outputs[k][0] - pass.targets()[k][0]) < options_.tolerance)) return false;
     }
     return true;
   }
@@ -78,7 +78,7 @@ class StopRules {
   bool others_fit() {
     for (size_t tried = 0; tried < rows_.count();
          ++tried, last_miss_ = (last_miss_ + 1) % rows_.count()) {
-      if (last_miss_ != 0 && !fits(evaluator_.show(rows_, last_miss_), last_miss_)) return false;
+      if (last_miss_ != 0 && !fits(evaluator_.show(rows_, last_miss_))) return false;
     }
     return true;
   }

@@ -119,6 +119,8 @@ inline constexpr size_t phases_at = wave_count;
 inline constexpr size_t mixing_at = 2 * wave_count;
 inline constexpr size_t wave_weights = mixing_at + mixture_count * wave_count;
 
+inline constexpr size_t least_scaled_numbers = padded<double>(1);
+
 template <class T>
 struct Kernels {
   // Products.
@@ -136,6 +138,11 @@ struct Kernels {
   // Copies the first result.rows of `rows`, and starts to fetch the others.
   void (*gather)(const View<const T>& source, std::span<const std::uint32_t> rows,
                  const View<T>& result);
+  // result[i] = (x - centre) / spread, where x is source[rows[i]] held between `low` and `high`, or
+  // `fill` for a NaN. The rows of `scaling` are fill, low, high, centre and spread. Nothing need be
+  // aligned or padded, but there must be at least `least_scaled_numbers` columns.
+  void (*scale_numbers)(const View<const double>& source, std::span<const std::uint32_t> rows,
+                        const View<const double>& scaling, const View<T>& result);
   // result[r][first + i * right.columns + j] = left[r][i] * right[r][j]. `right` need not be
   // aligned. It reads, and writes zeros for, up to a line past each row's end.
   void (*outer_rows)(const View<const T>& left, const View<const T>& right, const View<T>& result,

@@ -19,6 +19,9 @@ struct Architecture {
   // These inputs each give the first layer `mixture_count` more, after all the plain ones.
   std::vector<std::int32_t> embedded{};
   bool gated = false;  // Each input, with its mixtures, is multiplied by a weight of its own.
+  // Further inputs, each 0 or 1 and nearly always 0. Rows list those that are 1, and the first
+  // layer adds their weights, so that their number costs no time. They have no gates.
+  size_t labels = 0;
 
   size_t hidden_layers() const { return hidden.size(); }
   size_t inputs_of(size_t layer) const {
@@ -26,7 +29,7 @@ struct Architecture {
   }
   size_t outputs_of(size_t layer) const { return layer == hidden.size() ? outputs : hidden[layer]; }
   bool has_input_stage() const { return gated || !embedded.empty(); }
-  size_t weight_count() const;  // Biases, gates and waves too.
+  size_t weight_count() const;  // All that are trained.
 };
 
 // Where one layer lies in a flat vector of parameters: its weights, then its biases. Vectors always
@@ -56,8 +59,8 @@ struct Layer {
   }
 };
 
-// `parameters` holds the layers, then the gates, then each embedded input's waves. Gradients, steps
-// and the trainers' other state share that layout.
+// `parameters` holds the layers, the gates, each embedded input's waves and each label's weights.
+// Gradients, steps and the trainers' other state share that layout.
 template <class T>
 struct Net {
   explicit Net(Architecture shape);
@@ -66,7 +69,15 @@ struct Net {
   std::vector<Layer> layers;
   size_t gates_at = 0;
   size_t waves_at = 0;
+  size_t labels_at = 0;
   Buffer<T> parameters;
+
+  // Labels x the first layer's outputs.
+  template <class Value>
+  View<Value> label_weights(Value* values) const {
+    const size_t outputs = layers.front().outputs;
+    return {values + labels_at, architecture.labels, outputs, padded<T>(outputs)};
+  }
 };
 
 }  // namespace mlpsweep

@@ -68,6 +68,7 @@ class Pass {
   }
 
   // The consumer for gradients: sets, or adds to, `scale` times a layer's gradient over the rows.
+  // That of looked-up labels is always added to.
   void add_gradient(size_t layer, T scale, bool replace, T* gradient) const;
 
   // The same for any gates and embedding, after backward().
@@ -76,7 +77,7 @@ class Pass {
   }
 
   // Forward, backward and a step of plain gradient descent, in place, for one training row. The net
-  // must have no input stage.
+  // must have no input stage and no labels.
   PassTotals descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates,
                      const RowTurn<T>& turn = {});
 
@@ -92,11 +93,14 @@ class Pass {
     return layers_[layer].is_output ? output_deltas_.left(rows_.count())
                                     : deltas_[layer].top(rows_.count());
   }
+  View<const T> targets() const { return targets_.left(rows_.count()); }  // Laid out as outputs().
   View<const T> outputs() const { return outputs_.left(rows_.count()); }
 
  private:
   void forward_hidden(const T* parameters, size_t first);
   void weigh_inputs(size_t layer, const T* parameters, View<T> result);
+  template <class Visit>
+  void for_each_label(View<T> first_layer, Visit visit) const;
   void pass_down(const T* parameters, size_t layer);
   void apply_mask(size_t layer, View<const T> values, View<T> result) const;
 
@@ -114,6 +118,7 @@ class Pass {
   }
 
   const Kernels<T>& kernels_ = kernels<T>();
+  const Net<T>& net_;
   std::span<const Layer> layers_;
   Activation activation_;
   Activation output_;

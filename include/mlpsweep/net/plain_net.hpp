@@ -61,7 +61,8 @@ struct PlainNet {
   }
 };
 
-// The same function as `net`: any gates are folded into the first layer's weights.
+// The same function as `net`: any gates are folded into the first layer's weights, and any
+// looked-up labels are ordinary inputs that follow the others.
 template <class T>
 PlainNet plain_net(const Net<T>& net);
 

@@ -57,6 +57,7 @@ struct Config {
   bool mark_gaps = false;
   bool clamp = false;
   std::int32_t keep_columns = 0;
+  bool look_up_labels = false;
   bool project = false;
   std::string trainer;
   std::int32_t layers = 1;
@@ -144,6 +145,12 @@ struct Config {
              .least = 1,
              .zero = "all"},
             &C::keep_columns);
+    declare({.name = "look-up-labels",
+             .help = "For a column of over 100 labels, a step uses and changes only the weights of "
+                     "its batch's labels, so that their number costs no time.",
+             .fallback = "false",
+             .takes_list = true},
+            &C::look_up_labels);
     declare({.name = "project",
              .help = "With more inputs than training rows, train on their principal components.",
              .fallback = "false"},

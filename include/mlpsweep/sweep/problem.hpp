@@ -22,7 +22,7 @@ struct Baseline {
 struct PreparedRows {
   template <class T>
   struct Values {
-    Matrix<T> inputs;
+    Matrix<T> inputs;  // These two have no rows if they would be too large to hold.
     Matrix<T> targets;
     Buffer<T> weights;  // Empty if all are 1.
   };
@@ -39,12 +39,17 @@ struct PreparedRows {
   std::optional<RowSpan> span;
   std::variant<Values<double>, Values<float>> values;
 
-  size_t inputs = 0;  // As the net sees them, before reduction.
+  std::vector<std::int32_t> labels;  // Rows x looked-up columns.
+
+  size_t inputs = 0;  // As the net sees them, before reduction, and without looked-up labels.
   Baseline baseline;
 
   // The inputs as the net sees them, before reduction.
   Matrix<double> full_inputs(size_t spare_columns = 0) const;
   Matrix<double> full_targets() const;
+
+  const RowNumbers& target_rows() const { return donors.empty() ? order : donors; }
+  std::vector<Feature> target_features() const;
 
   size_t bytes() const;
 };

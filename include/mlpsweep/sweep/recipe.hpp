@@ -11,6 +11,11 @@ namespace mlpsweep {
 // What may be done to rows that have more inputs than there are training rows.
 enum class Narrowing { none, row_span, principal_axes };
 
+// Whether `look-up-labels` applies to a column.
+inline bool has_many_labels(const Column& column) {
+  return column.role == Role::input && column.levels.size() > 100;
+}
+
 // How a table becomes the rows that a net sees. Configs that agree in this share their rows.
 struct RowRecipe {
   SplitPlan split;
@@ -20,11 +25,17 @@ struct RowRecipe {
   double label_noise = 0;
   ClassWeights class_weights = ClassWeights::none;
   EncodingOptions encoding;
+  bool looks_up_labels = false;
   Narrowing narrowing = Narrowing::none;
   Precision precision = Precision::float64;
 
   size_t typical_training_rows(size_t table_rows) const;
   bool narrows(size_t training_rows, size_t inputs) const;
+
+  // What a worker's own copy of the encoded rows takes. Past `most_held_bytes` it keeps none,
+  // unless they are narrowed, and encodes each block as it is needed.
+  size_t encoded_bytes(size_t rows, size_t inputs, size_t outputs) const;
+  static constexpr size_t most_held_bytes = size_t{48} << 20;
 };
 
 // A resolved config as the engine reads it. A Config is a row of a file, and marks what does not

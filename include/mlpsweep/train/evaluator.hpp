@@ -35,7 +35,7 @@ class Evaluator {
 
   // The pass, after at most one block of the rows has gone forward through it.
   Pass<T>& show(const Rows<T>& rows, size_t first, size_t count = 1) {
-    pass_.forward(net_.parameters.data(), rows.slice(first, count));
+    pass_.forward(net_.parameters.data(), rows.load(first, count));
     return pass_;
   }
 
