@@ -31,6 +31,7 @@ namespace {
 #include "activations-inl.hpp"
 #include "outputs-inl.hpp"
 #include "row_step-inl.hpp"
+#include "narrow-inl.hpp"
 #include "updates-inl.hpp"
 #include "waves-inl.hpp"
 // clang-format on
@@ -52,6 +53,8 @@ constexpr Kernels<T> table{
     .step_hidden = step_hidden<T>,
     .add_row_sums = add_row_sums<T>,
     .add_column_sums = add_column_sums<T>,
+    .activate_turned = activate_turned<T>,
+    .add_dot_gradient = add_dot_gradient<T>,
     .embed = embed<T>,
     .add_wave_gradient = add_wave_gradient<T>,
     .scale_rows = scale_rows<T>,

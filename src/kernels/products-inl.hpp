@@ -113,11 +113,12 @@ HWY_INLINE Vec<T> fold(Vec<T> (&sums)[Count]) {
   }
 }
 
-// Lane i gets matrix[i] . vector, for as many rows as there are lanes.
-template <class T, size_t Rows = lanes<T>>
-HWY_INLINE Vec<T> lane_dots(View<const T> matrix, const T* vector) {
+// Lane i gets the sum of matrix[i] times some factors, for as many rows as there are lanes.
+// factors(j) gives those for the vector that starts at column j.
+template <class T, size_t Rows = lanes<T>, class Factors>
+HWY_INLINE Vec<T> lane_sums(View<const T> matrix, Factors factors) {
   if constexpr (Rows > 1) {
-    if (matrix.rows <= Rows / 2) return lane_dots<T, Rows / 2>(matrix, vector);
+    if (matrix.rows <= Rows / 2) return lane_sums<T, Rows / 2>(matrix, factors);
   }
   Vec<T> sums[Rows];
   const T* rows[Rows];
@@ -126,11 +127,17 @@ HWY_INLINE Vec<T> lane_dots(View<const T> matrix, const T* vector) {
     rows[r] = matrix[std::min(r, matrix.rows - 1)];
   });
   for (size_t i = 0; i < matrix.columns; i += lanes<T>) {
-    const Vec<T> values = load(vector + i);
+    const Vec<T> values = factors(i);
     unrolled<Rows>([&](size_t r)
                        INLINED { sums[r] = hn::MulAdd(load(rows[r] + i), values, sums[r]); });
   }
   return fold<lanes<T>, Rows, T>(sums);
+}
+
+// Lane i gets matrix[i] . vector.
+template <class T>
+HWY_INLINE Vec<T> lane_dots(View<const T> matrix, const T* vector) {
+  return lane_sums<T>(matrix, [vector](size_t i) INLINED { return load(vector + i); });
 }
 
 template <class T>

@@ -45,7 +45,7 @@ View<T> InputStage<T>::find_errors(const T* parameters, View<const T> deltas) {
   const Layer& first = net_.layers.front();
   const View<const T> weights = first.weights(parameters);
   Strided<T> by_input = Strided<T>::transposed(weights);
-  if (!first.is_output) {
+  if (!first.is_turned) {
     by_input = Strided<T>::plain(weights);
     kernels_.transpose(deltas, turned_deltas_.view());
     deltas = turned_deltas_.view().left(deltas.rows);

@@ -19,10 +19,11 @@ Net<T>::Net(Architecture shape) : architecture(std::move(shape)) {
     Layer layer{.inputs = architecture.inputs_of(l),
                 .outputs = architecture.outputs_of(l),
                 .is_output = l == architecture.hidden_layers(),
+                .is_turned = l == architecture.hidden_layers() || architecture.is_narrow,
                 .has_biases = l > 0 || architecture.first_biases};
-    layer.stride = stride_for<T>(layer.is_output ? layer.inputs : layer.outputs);
+    layer.stride = stride_for<T>(layer.is_turned ? layer.inputs : layer.outputs);
     layer.weights_at = size;
-    layer.biases_at = size + layer.stride * (layer.is_output ? layer.outputs : layer.inputs);
+    layer.biases_at = size + layer.stride * (layer.is_turned ? layer.outputs : layer.inputs);
     layer.end = size = layer.biases_at + padded<T>(layer.outputs);
     layers.push_back(layer);
   }

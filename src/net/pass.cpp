@@ -12,10 +12,11 @@ template <class T>
 Pass<T>::Pass(const Net<T>& net, size_t most_rows)
     : net_(net),
       layers_(net.layers),
+      is_narrow_(net.architecture.is_narrow),
       activation_(net.architecture.activation),
       output_(net.architecture.output),
       hidden_(layers_.size() - 1),
-      deltas_(layers_.size() - 1) {
+      deltas_(layers_.size()) {
   if (net.architecture.has_input_stage()) stage_.emplace(net, most_rows);
   const std::vector<size_t>& widths = net.architecture.hidden;
   size_t turned_size = 0;
@@ -25,11 +26,19 @@ Pass<T>::Pass(const Net<T>& net, size_t most_rows)
   const bool many = most_rows > few;
   // One allocation for all, since a tiny unit would otherwise spend its time in malloc.
   const auto for_each_matrix = [&](auto visit) {
-    for (size_t l = 0; l < widths.size(); ++l) visit(hidden_[l], most_rows, widths[l]);
-    for (size_t l = 0; l < widths.size(); ++l) visit(deltas_[l], most_rows, widths[l]);
-    for (View<T>* matrix : {&outputs_, &targets_, &output_deltas_})
-      visit(*matrix, top.outputs, most_rows);
-    visit(turned_inputs_, many && top.outputs > few ? top.inputs : 0, most_rows);
+    const auto visit_values = [&](View<T>& matrix, const Layer& layer) {
+      layer.is_turned ? visit(matrix, layer.outputs, most_rows)
+                      : visit(matrix, most_rows, layer.outputs);
+    };
+    for (size_t l = 0; l < hidden_.size(); ++l) visit_values(hidden_[l], layers_[l]);
+    for (size_t l = 0; l < deltas_.size(); ++l) visit_values(deltas_[l], layers_[l]);
+    visit_values(outputs_, top);
+    visit_values(targets_, top);
+    visit(turned_inputs_,
+          is_narrow_                  ? layers_.front().inputs
+          : many && top.outputs > few ? top.inputs
+                                      : 0,
+          most_rows);
     visit(turned_weights_, many && turned_size > 0 ? 1 : 0, turned_size);
     visit(spare_row_, 1, top.inputs);
   };
@@ -52,7 +61,7 @@ void Pass<T>::for_each_label(View<T> first_layer, Visit visit) const {
   for (size_t row = 0; row < rows_.count(); ++row) {
     for (const std::int32_t label : rows_.labels.row(row)) {
       if (label < 0) continue;
-      if (first.is_output) {
+      if (first.is_turned) {
         for (size_t j = 0; j < first.outputs; ++j) visit(label, j, first_layer[j][row]);
       } else {
         for (size_t j = 0; j < first.outputs; ++j) visit(label, j, first_layer[row][j]);
@@ -61,13 +70,15 @@ void Pass<T>::for_each_label(View<T> first_layer, Visit visit) const {
   }
 }
 
-// A hidden layer's net inputs; for the output layer, all but the biases.
+// A layer's net inputs; for a turned layer, all but the biases.
 template <class T>
 void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
   const Layer& at = layers_[layer];
   const View<const T> from = inputs(layer);
   const View<const T> weights = at.weights(parameters);
-  if (!at.is_output) {
+  if (is_narrow_ && layer > 0) {
+    kernels_.multiply({result, Strided<T>::plain(weights), from});
+  } else if (!at.is_turned) {
     const View<const T> start = at.has_biases ? at.biases(parameters) : rows_.offsets;
     kernels_.multiply({result, Strided<T>::plain(from), weights, 1, start});
   } else if (from.rows <= few) {
@@ -89,9 +100,13 @@ void Pass<T>::weigh_inputs(size_t layer, const T* parameters, View<T> result) {
 template <class T>
 void Pass<T>::forward_hidden(const T* parameters, size_t first) {
   for (size_t layer = first; layer < hidden_.size(); ++layer) {
-    const View<T> values = hidden_[layer].top(rows_.count());
+    const View<T> values = in_use(layer, hidden_[layer]);
     weigh_inputs(layer, parameters, values);
-    kernels_.activate(activation_, values);
+    if (is_narrow_) {
+      kernels_.activate_turned(activation_, parameters + layers_[layer].biases_at, values);
+    } else {
+      kernels_.activate(activation_, values);
+    }
     if (!masks_.empty()) apply_mask(layer, values, masks_[layer].outputs);
   }
 }
@@ -125,7 +140,9 @@ void Pass<T>::pass_down(const T* parameters, size_t layer) {
   const View<const T> weights = layers_[layer].weights(parameters);
   const View<const T> above = deltas(layer);
   const View<T> below = deltas(layer - 1);
-  if (layers_[layer].is_output) {
+  if (is_narrow_) {
+    kernels_.multiply({below, Strided<T>::transposed(weights), above});
+  } else if (layers_[layer].is_turned) {
     kernels_.multiply({below, Strided<T>::transposed(above), weights});
   } else if (above.rows <= few) {
     for (size_t row = 0; row < above.rows; ++row) kernels_.dots(weights, above[row], below[row], 1);
@@ -143,8 +160,14 @@ void Pass<T>::add_gradient(size_t layer, T scale, bool replace, T* gradient) con
   const View<T> start = replace ? View<T>{} : weights;
   const View<const T> delta = deltas(layer);
   T* biases = gradient + at.biases_at;
+  if (is_narrow_) {
+    // The first layer's inputs are not turned, so its weights' gradient is a product.
+    if (layer == 0) kernels_.multiply({weights, Strided<T>::plain(delta), inputs(0), scale, start});
+    return kernels_.add_dot_gradient(
+        {delta, layer == 0 ? View<const T>{} : inputs(layer), weights, biases, scale, replace});
+  }
   if (replace) std::fill(biases, gradient + at.end, T{0});
-  if (at.is_output) {
+  if (at.is_turned) {
     kernels_.add_row_sums(delta, scale, biases);
     kernels_.multiply({weights, Strided<T>::plain(delta), inputs(layer), scale, start});
   } else {
@@ -176,7 +199,7 @@ PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const L
                          .bias_rate = static_cast<T>(rates[top].biases),
                          .reversed = turn.reversed,
                          .outputs = outputs_.data,
-                         .deltas = output_deltas_.data,
+                         .deltas = deltas_[top].data,
                          .spread_targets = targets_.data,
                          .input_errors = top == 0 ? spare_row_.data : deltas_[top - 1].data});
   // Shibata and Ikeda, Eq. (1).
@@ -205,7 +228,7 @@ View<const T> Pass<T>::net_inputs(size_t layer, const T* parameters) {
   const Layer& at = layers_[layer];
   const View<T> result = deltas(layer);
   weigh_inputs(layer, parameters, result);
-  for (size_t k = 0; at.is_output && k < at.outputs; ++k) {
+  for (size_t k = 0; at.is_turned && k < at.outputs; ++k) {
     for (T& value : result.row(k)) value += parameters[at.biases_at + k];
   }
   return result;

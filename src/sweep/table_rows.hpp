@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <memory>
 
 #include "mlpsweep/model/block_encoder.hpp"
@@ -23,14 +22,15 @@ class TableRows final : public RowSource<T> {
 
   void write(std::span<const std::uint32_t> places, const InputsAndTargets<T>& to) override {
     const size_t count = to.inputs.rows;
-    for (const std::uint32_t place : places.subspan(count)) prefetch(prepared_.order[place]);
-    const auto rows_at = [&](const RowNumbers& order) {
-      std::ranges::transform(places.first(count), rows_.begin(),
-                             [&](std::uint32_t place) { return order[place]; });
-      return std::span(rows_).first(count);
+    const auto look_up = [&](const RowNumbers& order) {
+      rows_.clear();
+      for (const std::uint32_t place : places) rows_.push_back(order[place]);
     };
-    input_encoder_.write(prepared_.table, rows_at(prepared_.order), to.inputs);
-    target_encoder_.write(prepared_.table, rows_at(prepared_.target_rows()), to.targets);
+    look_up(prepared_.target_rows());
+    target_encoder_.write(prepared_.table, std::span(rows_).first(count), to.targets);
+    if (!prepared_.donors.empty()) look_up(prepared_.order);
+    input_encoder_.write(prepared_.table, std::span(rows_).first(count), to.inputs);
+    for (const std::uint32_t row : std::span(rows_).subspan(count)) prefetch(row);
   }
 
   InputsAndTargets<T> block(size_t first, size_t count) override {
@@ -57,7 +57,7 @@ class TableRows final : public RowSource<T> {
   BlockEncoder<T> target_encoder_;
   Matrix<T> inputs_;
   Matrix<T> targets_;
-  std::array<std::uint32_t, block_rows> rows_{};
+  RowNumbers rows_;
 };
 
 // All prepared rows as a net takes them, whether they are held or are encoded block by block.

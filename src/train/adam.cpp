@@ -30,6 +30,7 @@ class AdamRule {
     kernels_.adam_step(stretch, state_);
   }
   const T* last_step(const T* gradient) const { return gradient; }
+  auto state() const { return std::array{mean_.data(), square_.data()}; }
 
  private:
   const Kernels<T>& kernels_ = kernels<T>();

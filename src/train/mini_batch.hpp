@@ -34,6 +34,7 @@ inline Cost mini_batch_cost(const Architecture& architecture, size_t rows,
 //   void begin_step(bool is_last);                  // Of its epoch.
 //   void apply(Descent<T> stretch, size_t offset);  // For the parameters from `offset` on.
 //   const T* last_step(const T* gradient) const;
+//   auto state() const;                             // An array of its parameter-sized vectors.
 template <class T, class Rule>
 class MiniBatch final : public Trainer<T> {
  public:
@@ -72,7 +73,11 @@ class MiniBatch final : public Trainer<T> {
       check_interrupt(interrupt_);
       const size_t rows = std::min(block_rows, count - done);
       const Rows<T> taken = presenter_.take(first + done, rows);
-      labels_.add(taken.labels, gradient_.data());
+      labels_.add(
+          taken.labels, gradient_.data(), [&](size_t place) __attribute__((always_inline)) {
+            __builtin_prefetch(parameters + place);
+            for (const T* state : rule_.state()) __builtin_prefetch(state + place);
+          });
       PassTotals block = pass_.forward(parameters, taken, dropout_.draw(rows));
       block.max_hidden_delta = pass_.backward(parameters, [&](size_t layer) {
         pass_.add_gradient(layer, share, done == 0, gradient_.data());

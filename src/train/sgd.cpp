@@ -16,6 +16,7 @@ class Momentum {
     kernels_.momentum_step(stretch, momentum_, &velocity_[offset]);
   }
   const T* last_step(const T*) const { return velocity_.data(); }
+  auto state() const { return std::array{velocity_.data()}; }
 
  private:
   const Kernels<T>& kernels_ = kernels<T>();

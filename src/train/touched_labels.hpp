@@ -13,14 +13,19 @@ class TouchedLabels {
  public:
   explicit TouchedLabels(const Net<T>& net) : net_(net), is_listed_(net.architecture.labels) {}
 
-  // Lists a block's labels, and clears the gradient of each that is new to the batch.
-  void add(View<const std::int32_t> labels, T* gradient) {
+  // Lists a block's labels, and clears the gradient of each that is new to the batch. Calls
+  // fetch(place) for each cache line of its parameters, since a table of labels outgrows the cache.
+  template <class Fetch>
+  void add(View<const std::int32_t> labels, T* gradient, Fetch fetch) {
     for (size_t row = 0; row < labels.rows && labels.columns > 0; ++row) {
       for (const std::int32_t label : labels.row(row)) {
         if (label < 0 || is_listed_[label]) continue;
         is_listed_[label] = true;
         listed_.push_back(label);
-        std::ranges::fill(net_.label_weights(gradient).row(label), T{0});
+        const View<T> table = net_.label_weights(gradient);
+        for (size_t j = 0; j < table.stride; j += padded<T>(1))
+          fetch(net_.labels_at + label * table.stride + j);
+        std::fill_n(table[label], table.stride, T{0});
       }
     }
   }

@@ -104,7 +104,11 @@ class TraceRecorder {
       add(traces_.output, pass.outputs()[k][0], pass.deltas(top)[k][0], weights[k][0]);
     }
     for (size_t j = 0; j < traces_.hidden.neurons; ++j) {
-      add(traces_.hidden, pass.inputs(top)[0][j], pass.deltas(top - 1)[0][j], weights[0][j]);
+      const auto of_first_row = [&](View<const T> values) {
+        return training_.net.layers[top - 1].is_turned ? values[j][0] : values[0][j];
+      };
+      add(traces_.hidden, of_first_row(pass.inputs(top)), of_first_row(pass.deltas(top - 1)),
+          weights[0][j]);
     }
   }
 

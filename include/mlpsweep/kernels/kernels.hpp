@@ -87,6 +87,17 @@ struct HiddenStep {
   Activation activation;
 };
 
+// The gradient of a layer with few inputs, from matrices that have a lane for each row of data.
+template <class T>
+struct DotGradient {
+  View<const T> deltas;  // outputs x rows
+  View<const T> inputs;  // inputs x rows; or none, to find only the biases' gradient.
+  View<T> weights;       // outputs x inputs
+  T* biases;
+  T scale;
+  bool replace;  // Or else add.
+};
+
 // A stretch of parameters with their gradient. `decay * weight` is added to each gradient first.
 template <class T>
 struct Descent {
@@ -158,7 +169,10 @@ struct Kernels {
   void (*add_row_sums)(const View<const T>& matrix, T scale, T* sums);
   void (*add_column_sums)(const View<const T>& matrix, T scale, T* sums);
 
-  // Embeddings and gates. Here each row of data is a column.
+  // Narrow layers, embeddings and gates. Here each row of data is a column.
+  // values[j] = f(values[j] + biases[j])
+  void (*activate_turned)(Activation activation, const T* biases, const View<T>& values);
+  void (*add_dot_gradient)(const DotGradient<T>& gradient);
   // The padding of `mixtures` gets the values for an input of 0.
   void (*embed)(const T* waves, const T* inputs, const View<T>& mixtures);
   void (*add_wave_gradient)(const T* waves, const T* inputs, const View<const T>& mixture_errors,

@@ -22,6 +22,9 @@ struct Architecture {
   // Further inputs, each 0 or 1 and nearly always 0. Rows list those that are 1, and the first
   // layer adds their weights, so that their number costs no time. They have no gates.
   size_t labels = 0;
+  // Turns every layer (see Layer). Such a net has first biases, no input stage and no labels, and
+  // takes no dropout, no Pass::descend() and no trainer that needs a Jacobian.
+  bool is_narrow = false;
 
   size_t hidden_layers() const { return hidden.size(); }
   size_t inputs_of(size_t layer) const {
@@ -32,13 +35,16 @@ struct Architecture {
   size_t weight_count() const;  // All that are trained.
 };
 
-// Where one layer lies in a flat vector of parameters: its weights, then its biases. Vectors always
-// run along the hidden neurons, so that few outputs or odd inputs waste no lanes. That makes a
-// hidden layer's weights inputs x outputs, and the output layer's outputs x inputs.
+// Where one layer lies in a flat vector of parameters: its weights, then its biases.
+//
+// A layer's vectors run along its neurons: its weights are inputs x outputs, and its values in a
+// Pass are rows x neurons. A layer of few neurons would leave most lanes empty, so it is turned:
+// its weights are outputs x inputs, and its values neurons x rows. The output layer always is.
 struct Layer {
   size_t inputs;
   size_t outputs;
   bool is_output;
+  bool is_turned;
   bool has_biases;
   size_t stride;
   size_t weights_at;
@@ -47,7 +53,7 @@ struct Layer {
 
   template <class T>
   View<T> weights(T* parameters) const {
-    return {parameters + weights_at, is_output ? outputs : inputs, is_output ? inputs : outputs,
+    return {parameters + weights_at, is_turned ? outputs : inputs, is_turned ? inputs : outputs,
             stride};
   }
   template <class T>
@@ -55,7 +61,7 @@ struct Layer {
     return {parameters + biases_at, 1, outputs, 0};
   }
   size_t place(size_t input, size_t output) const {
-    return weights_at + (is_output ? output * stride + input : input * stride + output);
+    return weights_at + (is_turned ? output * stride + input : input * stride + output);
   }
 };
 

@@ -47,8 +47,6 @@ struct RowTurn {
 
 // One block of rows on its way through a net and back: the only forward and backward pass there
 // is. It allocates nothing once built, and all that it holds is the neurons' values for the block.
-// Hidden layers are held as rows x neurons, and the output layer as outputs x rows, so that both
-// fill their vectors.
 template <class T>
 class Pass {
  public:
@@ -85,18 +83,20 @@ class Pass {
   // place of its deltas.
   View<const T> net_inputs(size_t layer, const T* parameters);
 
+  // A layer's deltas lie as Layer says, and its inputs as the values of the layer below do. The
+  // first layer's are rows x inputs.
   View<const T> inputs(size_t layer) const {
     if (layer == 0) return rows_.inputs;
-    return (masks_.empty() ? hidden_[layer - 1] : masks_[layer - 1].outputs).top(rows_.count());
+    return in_use(layer - 1, masks_.empty() ? hidden_[layer - 1] : masks_[layer - 1].outputs);
   }
-  View<T> deltas(size_t layer) const {
-    return layers_[layer].is_output ? output_deltas_.left(rows_.count())
-                                    : deltas_[layer].top(rows_.count());
-  }
+  View<T> deltas(size_t layer) const { return in_use(layer, deltas_[layer]); }
   View<const T> targets() const { return targets_.left(rows_.count()); }  // Laid out as outputs().
   View<const T> outputs() const { return outputs_.left(rows_.count()); }
 
  private:
+  View<T> in_use(size_t layer, View<T> values) const {
+    return layers_[layer].is_turned ? values.left(rows_.count()) : values.top(rows_.count());
+  }
   void forward_hidden(const T* parameters, size_t first);
   void weigh_inputs(size_t layer, const T* parameters, View<T> result);
   template <class Visit>
@@ -109,8 +109,8 @@ class Pass {
     T most = 0;
     for (size_t layer = layers_.size() - 1; layer-- > 0;) {
       if (!masks_.empty()) apply_mask(layer, deltas(layer), deltas(layer));
-      most = std::max(most, kernels_.apply_slope(activation_, hidden_[layer].top(rows_.count()),
-                                                 deltas(layer)));
+      most = std::max(
+          most, kernels_.apply_slope(activation_, in_use(layer, hidden_[layer]), deltas(layer)));
       pass_down(parameters, layer);
       consume(layer);
     }
@@ -120,6 +120,7 @@ class Pass {
   const Kernels<T>& kernels_ = kernels<T>();
   const Net<T>& net_;
   std::span<const Layer> layers_;
+  bool is_narrow_;
   Activation activation_;
   Activation output_;
   std::optional<InputStage<T>> stage_;
@@ -131,8 +132,7 @@ class Pass {
   std::vector<View<T>> deltas_;
   View<T> outputs_;
   View<T> targets_;
-  View<T> output_deltas_;
-  View<T> turned_inputs_;   // The output layer's, transposed.
+  View<T> turned_inputs_;   // The first turned layer's, transposed.
   View<T> turned_weights_;  // Room for any hidden-to-hidden layer's, transposed.
   View<T> spare_row_;
 };

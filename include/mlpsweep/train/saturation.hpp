@@ -79,9 +79,13 @@ class SaturationTally {
   // A neuron's mark counts the rows for which it was near a bound or, if it is a relu, on.
   void mark(View<const T> outputs, T* marks) const {
     const auto count = [&](auto test) {
-      for (size_t row = 0; row < outputs.rows; ++row) {
-        for (size_t j = 0; j < outputs.columns; ++j)
-          marks[j] += test(outputs[row][j]) ? T{1} : T{0};
+      for (size_t i = 0; i < outputs.rows; ++i) {
+        if (net_.is_narrow) {
+          marks[i] += static_cast<T>(std::ranges::count_if(outputs.row(i), test));
+        } else {
+          for (size_t j = 0; j < outputs.columns; ++j)
+            marks[j] += test(outputs[i][j]) ? T{1} : T{0};
+        }
       }
     };
     net_.activation == Activation::relu ? count([](T value) { return value > 0; })
