@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "mlpsweep/encode/split.hpp"
-#include "mlpsweep/sweep/problem.hpp"
+#include "mlpsweep/sweep/recipe.hpp"
 #include "mlpsweep/sweep/result.hpp"
 
 namespace mlpsweep {
@@ -13,55 +12,104 @@ constexpr double operations_per_second = 5e10;
 constexpr double seconds_per_byte = 5e-10;
 constexpr double seconds_per_row = 5e-9;
 constexpr double seconds_per_epoch = 3e-7;
+constexpr double bookkeeping_per_row = 28;  // Bytes, to split the rows and to list them in order.
+
+double real(size_t count) { return static_cast<double>(count); }
+
+// What is known of a unit before its rows are prepared.
+struct Shape {
+  Shape(const Config& config, const Source& source)
+      : recipe(recipe_of(config)),
+        rows(source.table.rows),
+        train(recipe.rows.typical_training_rows(rows)),
+        net(recipe.typical_architecture(source.table)),
+        is_random(source.dataset.is_random()),
+        is_narrowed(recipe.rows.narrows(train, recipe.architecture.inputs)),
+        value_bytes(recipe.rows.precision == Precision::float32 ? 4 : 8),
+        full_bytes(8 * real(rows) * real(recipe.architecture.inputs + net.outputs)),
+        cost(recipe.trainer.cost(net, train, recipe.training)) {}
+
+  Recipe recipe;
+  size_t rows;
+  size_t train;
+  Architecture net;
+  bool is_random;
+  bool is_narrowed;
+  double value_bytes;
+  double full_bytes;  // Of all rows, encoded as doubles and not narrowed.
+  Cost cost;
+};
+
+double rows_bytes(const Shape& unit) {
+  const RowRecipe& recipe = unit.recipe.rows;
+  const auto encoded = [&](size_t rows) {
+    return recipe.encoded_bytes(rows, unit.net.inputs, unit.net.outputs);
+  };
+  const bool is_held = unit.is_narrowed || encoded(unit.rows) <= RowRecipe::most_held_bytes;
+  const double features = real(unit.recipe.architecture.inputs);
+  double bytes = real(encoded(is_held ? unit.rows : block_rows)) +
+                 bookkeeping_per_row * real(unit.rows) + 2 * sizeof(Feature) * features;
+  if (unit.is_random) bytes += unit.full_bytes;
+  if (!unit.is_narrowed) return bytes;
+  // The full rows and their basis, a block of initial weights, and what those give each row.
+  return bytes + 2 * unit.full_bytes +
+         8 * (32 * features + 2 * real(unit.rows * unit.net.outputs_of(0)));
+}
+
+double net_bytes(const Shape& unit) {
+  const Architecture& net = unit.net;
+  const auto line = static_cast<size_t>(line_bytes / unit.value_bytes);
+  const double weights = real(net.weight_count());
+  double padding = 0;
+  double neurons = 2 * real(net.outputs) + (net.has_input_stage() ? 2 * real(net.inputs_of(0)) : 0);
+  for (size_t l = 0; l < net.hidden_layers(); ++l) {
+    neurons += real(net.hidden[l]);
+    padding += real((round_up(net.hidden[l], line) - net.hidden[l]) * net.inputs_of(l));
+  }
+  // The weights and the best of them so far, or one for each half, and the trainer's own vectors.
+  const bool halves = unit.recipe.rows.stop_on == StopOn::halves;
+  const double copies = 1 + (halves ? 2 : unit.recipe.stop.patience > 0 ? 1 : 0);
+  const double padded_copies = copies + std::min(unit.cost.values / weights, 4.0);
+  const double turned = net.hidden_layers() > 1 ? 2 * real(net.hidden[0] * net.hidden[1]) : 0;
+  const double passes = 4 * real(std::min(unit.rows, block_rows)) * neurons;
+  return unit.value_bytes *
+         (copies * weights + unit.cost.values + padded_copies * padding + turned + passes);
+}
 
 }  // namespace
 
 Estimate estimate(const Config& config, const Job& job) {
-  const Source& source = job.source_of(config);
-  const Recipe recipe = recipe_of(config);
-  const TrainerKind& kind = recipe.trainer;
-  const size_t train = recipe.rows.typical_training_rows(source.table.rows);
-  const Architecture& full = recipe.architecture;
-  const Architecture trained = recipe.typical_architecture(source.table);
-  const bool narrowed = recipe.rows.narrows(train, full.inputs);
-  const bool reduced = narrowed && recipe.rows.narrowing == Narrowing::row_span;
-  const Cost cost = kind.cost(trained, train, recipe.training);
-
-  const auto real = [](size_t count) { return static_cast<double>(count); };
-  const double rows = real(source.table.rows);
-  const double value_bytes = config.precision == Precision::float32 ? 4 : 8;
-  const double table_bytes = 8 * rows * real(full.inputs + full.outputs);
-  const double problem =
-      value_bytes * rows * real(padded<float>(trained.inputs) + padded<float>(full.outputs)) +
-      (source.dataset.is_random() ? table_bytes : 0) +
-      (narrowed ? 2 * table_bytes + 8 * (32 * real(full.inputs) + 2 * rows * config.hidden) : 0);
-  const double passes =
-      4 * std::min(rows, real(block_rows)) *
-      real(static_cast<size_t>(config.hidden * (config.layers + 1)) + 2 * full.outputs);
-  const double net =
-      (full.hidden_layers() > 1 ? 3 : 2) * real(trained.weight_count()) + cost.values + passes;
-
+  const Shape unit(config, job.source_of(config));
   const Trace trace = job.keep.trace;
   const double points = trace == Trace::none     ? 0
                         : trace == Trace::curves ? std::min(config.epochs, 100)
                                                  : config.epochs;
-  const double samples = 8 * 96 * std::min(points, 1e4);
-  const double details =
-      trace == Trace::full ? table_bytes + 16 * real(full.weight_count()) + 4e4 : 0;
-  const double outputs = job.keep.test_outputs ? 16 * (rows - real(train)) * real(full.outputs) : 0;
-  const bool fixed_length = config.patience == 0 && config.tolerance == 0 && kind.uses_rate();
+  const double samples =
+      8 * (96 * std::min(points, 1e4) + 5 * std::min(points, 100.0) * (config.layers + 1));
+  const double full_weights = real(unit.recipe.architecture.weight_count());
+  const double details = trace == Trace::full ? unit.full_bytes + 16 * full_weights + 5e4 : 0;
+  const double outputs =
+      job.keep.test_outputs ? 16 * real((unit.rows - unit.train) * unit.net.outputs) : 0;
+  const double members = job.keep.nets == KeepNets::none ? 0 : 16 * full_weights;
+  const bool fixed_length =
+      config.patience == 0 && config.tolerance == 0 && unit.recipe.trainer.uses_rate();
   const double certain_bytes = sizeof(Run) + details + outputs;
   const double curve_bytes =
       points * (sizeof(CurvePoint) + 4) + (trace == Trace::full ? samples : 0);
-  return {.epoch_seconds = seconds_per_epoch + seconds_per_row * real(train) +
-                           cost.operations / operations_per_second,
-          .setup_seconds = seconds_per_byte * table_bytes * (narrowed ? 1 + real(train) / 20 : 1),
-          // Details are held by the worker, by a message and by rank 0.
-          .memory_bytes = problem + value_bytes * net + 3 * (details + curve_bytes),
-          .least_file_bytes = certain_bytes + (fixed_length ? curve_bytes : 0),
-          .file_bytes = certain_bytes + curve_bytes,
-          .fixed_length = fixed_length,
-          .shares_by_seed = reduced || source.dataset.is_random() || config.label_noise > 0};
+  const bool is_reduced = unit.is_narrowed && unit.recipe.rows.narrowing == Narrowing::row_span;
+  const double setup_bytes = unit.is_narrowed
+                                 ? unit.full_bytes * (1 + real(unit.train) / 20)
+                                 : 8 * real(unit.rows * (unit.net.inputs + unit.net.outputs));
+  return {
+      .epoch_seconds = seconds_per_epoch + seconds_per_row * real(unit.train) +
+                       unit.cost.operations / operations_per_second,
+      .setup_seconds = seconds_per_byte * setup_bytes,
+      // Details are held by the worker, by a message and by rank 0.
+      .memory_bytes = rows_bytes(unit) + net_bytes(unit) + members + 3 * (details + curve_bytes),
+      .least_file_bytes = certain_bytes + (fixed_length ? curve_bytes : 0),
+      .file_bytes = certain_bytes + curve_bytes,
+      .fixed_length = fixed_length,
+      .shares_by_seed = is_reduced || unit.is_random || config.label_noise > 0};
 }
 
 }  // namespace mlpsweep

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "../../src/train/damping.hpp"
+#include "../../src/train/dropout.hpp"
 #include "../../src/train/presenter.hpp"
 #include "mlpsweep/train/rates.hpp"
 #include "mlpsweep/train/train.hpp"
@@ -36,22 +37,24 @@ struct Outcome : TrainingSummary<double> {
   double output = 0;
 };
 
-// The training targets are 1, 1 and 1.25. The validation target is 10.
+// The training targets are 1, 1 and 1.25. The validation target is 10; or else that is the first
+// half's, and 20 the second's.
 Outcome follow(Values script, const StopOptions& stop, Trace trace = Trace::none,
-               const std::stop_token& interrupt = {}) {
+               const std::stop_token& interrupt = {}, bool halves = false) {
   Scripted::script = std::move(script);
   TrainerKind kind{};
   kind.make_double = [](const Training<double>& on) -> std::unique_ptr<Trainer<double>> {
     return std::make_unique<Scripted>(on);
   };
-  const Matrix<double> x(4, 1);
-  Matrix<double> t(4, 1);
-  for (size_t row = 0; const double target : {1.0, 1.0, 1.25, 10.0}) t[row++][0] = target;
+  const Matrix<double> x(5, 1);
+  Matrix<double> t(5, 1);
+  for (size_t row = 0; const double target : {1.0, 1.0, 1.25, 10.0, 20.0}) t[row++][0] = target;
   const Rows<double> rows{x.view(), t.view()};
   Net<double> net({.inputs = 1, .outputs = 1});
   Evaluator<double> evaluator(net, 4, interrupt);
-  return {train<double>(kind, {net, rows.slice(0, 3), {}, interrupt},
-                        {evaluator, rows.slice(3, 1), stop, trace}),
+  Monitoring<double> monitoring{evaluator, rows.slice(3, halves ? 0 : 1), stop, trace};
+  if (halves) monitoring.halves = {rows.slice(3, 1), rows.slice(4, 1)};
+  return {train<double>(kind, {net, rows.slice(0, 3), {}, interrupt}, monitoring),
           net.parameters[net.layers[0].biases_at]};
 }
 
@@ -98,6 +101,38 @@ TEST_CASE("the initial weights can be the best, and without patience the last ar
   const Outcome last = follow({9, -2}, {.epochs = 9});
   CHECK(last.epochs == 2);  // A trainer's refusal is not an epoch.
   CHECK(last.output == -2);
+}
+
+double second_output(const Outcome& run) {
+  return run.second_choice.at(Net<double>({.inputs = 1, .outputs = 1}).layers[0].biases_at);
+}
+
+TEST_CASE("each half keeps its own best epoch, with no patience too") {
+  const Outcome run = follow({1, 11, 19, 30}, {.epochs = 4}, Trace::none, {}, true);
+  CHECK(run.stop == Stop::epoch_limit);
+  CHECK(run.output == 11);
+  CHECK(second_output(run) == 19);
+  CHECK(follow({1, 15, 30}, {.epochs = 3}, Trace::none, {}, true).second_choice.empty());
+}
+
+TEST_CASE(
+    "a half whose patience has run out keeps its choice, while the other keeps the run alive") {
+  const Outcome run =
+      follow({11, 14, 15, 19, 10, 30, 20}, {.epochs = 9, .patience = 2}, Trace::none, {}, true);
+  CHECK(run.stop == Stop::validation);
+  CHECK(run.epochs == 6);
+  CHECK(run.output == 11);
+  CHECK(second_output(run) == 19);
+}
+
+TEST_CASE("dropout switches off its share of the neurons, afresh each time, and keeps their mean") {
+  Net<double> net({.inputs = 1, .hidden = {50, 7}, .outputs = 1});
+  Dropout<double> dropout({net, {}, {.dropout = 0.2}, {}}, 128);
+  const Values first = flat(dropout.draw(128)[0].factors);
+  const auto off = static_cast<double>(std::ranges::count(first, 0));
+  CHECK(std::abs(off - 0.2 * 6400) < 3 * std::sqrt(6400 * 0.2 * 0.8));
+  CHECK(off + static_cast<double>(std::ranges::count(first, 1.25)) == 6400);
+  CHECK(flat(dropout.draw(128)[0].factors) != first);
 }
 
 TEST_CASE("a request to stop ends training with no result") {
@@ -156,6 +191,14 @@ TEST_CASE("muP's rates are Yang et al.'s, and the hidden factor spares the outpu
   CHECK(gap(rates("sgd", {.rate = 8, .width_ratio = 4}), Values{32, 32, 8, 32, 2, 8}) == 0);
   CHECK(gap(rates("adam", {.rate = 8, .width_ratio = 4}), Values{8, 8, 2, 8, 2, 8}) == 0);
   CHECK(gap(rates("sgd", {.rate = 8, .hidden_factor = 3}), Values{24, 24, 24, 24, 8, 8}) == 0);
+}
+
+TEST_CASE("under muP a scaled decay keeps rate x decay as it is at the base width") {
+  for (const std::string_view trainer : {"sgd", "adam", "adamw"}) {
+    const RateOptions options{.rate = 8, .width_ratio = 4, .scales_decay = true};
+    for (const LayerRates& layer : layer_rates(find_trainer(trainer), {3, {9, 9}, 1}, options))
+      CHECK(layer.weights * layer.decay_factor == 8);
+  }
 }
 
 TEST_CASE("each epoch presents every row once, with its target and weight, in a new order") {

@@ -11,6 +11,9 @@
 // padded with zeros (matrix.hpp), and kernels leave that padding zero.
 namespace mlpsweep {
 
+// Raise it when the order of any sum changes, so that results from before can be told apart.
+inline constexpr int kernel_revision = 2;
+
 enum class Activation { logistic, symmetric, tanh, relu, linear, softmax };
 constexpr auto names(Activation) {
   return std::to_array<std::string_view>(

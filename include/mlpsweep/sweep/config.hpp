@@ -93,7 +93,8 @@ struct Config {
   static void settings(auto&& declare) {
     using C = Config;
     declare({.name = "split",
-             .help = "`none`; shares for train/validation/test; `cv5`; or `column:NAME`.",
+             .help = "`none`; shares for train/validation/test; `cv5`; `time` or `time:COLUMN`; or "
+                     "`column:NAME`.",
              .fallback = "60/20/20",
              .random_fallback = "none"},
             &C::split);
