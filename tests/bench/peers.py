@@ -6,9 +6,12 @@ net's final loss. Warm-up and compilation are not timed.
 
 import ctypes
 import os
+import re
+import subprocess
 import time
 import warnings
-from functools import partial
+from functools import cache, partial
+from unittest import mock
 
 import numpy as np
 from support.program import BUILD
@@ -36,10 +39,21 @@ class CWork(ctypes.Structure):
     )
 
 
+@cache
+def c_library():
+    """Bound deeply, so that it calls the OpenBLAS that mlpsweep does, and not NumPy's.
+
+    An old OpenBLAS takes a new CPU for a Pentium 4, so this one gets the kernels that mlpsweep
+    picks when it is free to choose.
+    """
+    version = subprocess.check_output([BUILD / "mlpsweep", "--version"], text=True)
+    kernels = re.search(r"^Kernels: .*OpenBLAS (\w+)", version, re.MULTILINE)[1]
+    with mock.patch.dict(os.environ, OPENBLAS_CORETYPE=kernels):
+        return ctypes.CDLL(BUILD / "tests" / "libc_peers.so", mode=os.RTLD_DEEPBIND)
+
+
 def c_peer(name, work, starts, epochs):
-    # Bound deeply, so that it calls the OpenBLAS that mlpsweep does, and not NumPy's.
-    library = ctypes.CDLL(BUILD / "tests" / "libc_peers.so", mode=os.RTLD_DEEPBIND)
-    function = getattr(library, name)
+    function = getattr(c_library(), name)
     function.restype = ctypes.c_double
     results = []
     for _ in range(5):

@@ -21,7 +21,7 @@ if [[ ! -d $peers ]]; then
     scikit-learn statsmodels pandas h5py "libblas=*=*openblas"
 fi
 
-# The peers get the BLAS kernels that mlpsweep chooses, which an old OpenBLAS would not pick itself.
-OPENBLAS_CORETYPE=$(build/mlpsweep --version | sed -n 's/^Kernels: .*OpenBLAS //p')
-export OPENBLAS_CORETYPE OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 MKL_NUM_THREADS=1
+# Each peer's OpenBLAS must be free to pick its best kernels.
+unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
+export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 MKL_NUM_THREADS=1
 PYTHONPATH=tests:analysis exec "$peers/bin/python" -m "bench.$name" "$@"

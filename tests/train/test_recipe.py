@@ -117,8 +117,8 @@ def check(mlpsweep, frame, flags, tolerance=1e-8, looked_up=0):
     [
         f"{RECIPE} --batch 16,140",
         "--trainer adam,adamw --hidden 6-3-5 --decay 0,0.1 --schedule constant,cosine",
-        "--trainer adamw --layers 0,1 --hidden 5 --embedding none,periodic --gate 0,8",
-        "--trainer adam,adamw --layers 2 --hidden 6 --decay 0.1 --parametrization mup --base-width 2",
+        "--trainer adamw --layers 0,1 --hidden 5 --embedding none,periodic --gate 0.0,8",
+        "--trainer adam,adamw --hidden 6-6 --decay 0.1 --parametrization mup --base-width 2",
     ],
 )
 def test_the_recipe_follows_numpy_step_for_step(mlpsweep, frame, flags):
