@@ -18,6 +18,7 @@
 #include "mlpsweep/base/error.hpp"
 #include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/kernels/kernels.hpp"
 
 // Only some builds of OpenBLAS export these, so they may be null.
 extern "C" {
@@ -88,7 +89,8 @@ void use_simd_target(std::string_view name) {
 }
 
 std::string kernel_names() {
-  return fmt::format("{}, OpenBLAS {}", simd_targets().front(), openblas_get_corename());
+  return fmt::format("{}, revision {}, OpenBLAS {}", simd_targets().front(), kernel_revision,
+                     openblas_get_corename());
 }
 
 std::string kernel_libraries() {

@@ -63,7 +63,7 @@ def narrow_nets(folder, other):
 
 
 def extras(folder):
-    """With 32 inputs and 8 classes, the widths 64-64 and 80-48 take the same products to within 1%."""
+    """With 32 inputs and 8 classes, 64-64 and 80-48 take the same products to within 1%."""
     path = Path(folder) / "extras.csv"
     write_classes(path, 512, 32, 8)
     adamw = "--trainer adamw --decay 0.02 --schedule cosine"
@@ -92,7 +92,7 @@ def large_table(folder):
 
 def many_labels(folder):
     path, random = Path(folder) / "labels.csv", np.random.default_rng(0)
-    print("\n| 30,000 rows | look-up-labels | epoch | peak memory |\n|---|---|---|---|")
+    print("\n| labels in 30,000 rows | look-up-labels | epoch | peak memory |\n|---|---|---|---|")
     for labels in (150, 600, 6000):
         shop = random.permutation(30_000) % labels
         frame = pd.DataFrame(random.normal(size=(30_000, 5)).round(3)).add_prefix("x")
@@ -102,9 +102,7 @@ def many_labels(folder):
         for look_up, epochs in [("false", 2), ("true", 20)]:
             more = f"--look-up-labels {look_up} --epochs {epochs} --threads 1"
             seconds, memory = measure(folder, f"{flags} {more}")
-            print(
-                f"| {labels} labels | {look_up} | {seconds / epochs * 1e3:.1f} ms | {memory:.0f} MB |"
-            )
+            print(f"| {labels} | {look_up} | {seconds / epochs:.4f} s | {memory:.0f} MB |")
 
 
 def main():

@@ -15,7 +15,8 @@ std::vector<std::string> simd_targets();
 // worker starts.
 void use_simd_target(std::string_view name);
 
-std::string kernel_names();      // "AVX3, OpenBLAS SkylakeX". Bits can differ when this does.
+// "AVX3, revision 2, OpenBLAS SkylakeX". Bits can differ when this does.
+std::string kernel_names();
 std::string kernel_libraries();  // With their versions.
 
 // Gives OpenBLAS the best kernels for this CPU, unless OPENBLAS_CORETYPE names others.
