@@ -13,7 +13,7 @@
 namespace mlpsweep {
 namespace {
 
-constexpr size_t most_blocks = 1024;
+constexpr size_t most_blocks = 512;
 
 std::vector<double> mean_outputs(const Truth& truth) {
   std::vector<double> sums =

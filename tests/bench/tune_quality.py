@@ -70,6 +70,7 @@ def child_seconds():
 
 def run_ours(table, flags, seeds):
     """The same, and the error that was promised. Each seed puts the rows in another order."""
+    task = "classify" if classifies(table) else "regress"
     for train, test in hold_outs(table):
         for seed in seeds:
             with tempfile.TemporaryDirectory() as folder:
@@ -78,7 +79,7 @@ def run_ours(table, flags, seeds):
                 rows.to_csv(program.folder / "train.csv", index=False)
                 test.to_csv(program.folder / "test.csv", index=False)
                 start = child_seconds()
-                line = f"tune train.csv --target target -o model.h5 --json {flags}"
+                line = f"tune train.csv --target target --task {task} -o model.h5 --json {flags}"
                 promised = json.loads(program(line).stdout)["error"]
                 printed = io.StringIO(program("predict model.h5 test.csv").stdout)
                 seconds = child_seconds() - start
