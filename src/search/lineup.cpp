@@ -23,7 +23,7 @@ struct Allowance {
   double least_seconds;  // or this, if that is more.
 };
 constexpr std::array<Allowance, 3> allowances{
-    {{2, 3, 1, 1, 2}, {3, 4, 2, 5, 30}, {6, 6, 3, 30, 300}}};
+    {{1, 3, 1, 1, 2}, {2, 4, 1, 5, 30}, {5, 6, 3, 30, 300}}};
 
 constexpr std::int32_t widest_smooth_net = 160;
 
@@ -69,8 +69,10 @@ Sweep read_for_tuning(const Design& design, const Loader& load) {
   }
   if (settings.contains("shard"))
     throw InputError("tune takes no shard: each of its rounds needs all the results of the last");
-  Sweep sweep =
-      make_sweep(over(settings, {{"split", {"cv5"}}, {"seeds", {"1"}}, {"hidden", {"1"}}}), load);
+  Sweep sweep = make_sweep(
+      over(settings,
+           {{"split", {"cv5"}}, {"seeds", {"1"}}, {"trace", {"none"}}, {"hidden", {"1"}}}),
+      load);
   if (sweep.job.sources.size() > 1 || sweep.job.sources.front().dataset.is_random())
     throw InputError("tune takes one table; for several, or for random data, use run");
   if (sweep.job.configs.size() > 1)
@@ -167,7 +169,8 @@ Tuning plan_tuning(const Design& design, const TuneOptions& options, const Loade
                                     .linear_competes = !names_nets(design),
                                     .leaders = allowance.leaders,
                                     .pool = options.plain ? 1 : allowance.pool,
-                                    .final_seeds = allowance.final_seeds};
+                                    .final_seeds = allowance.final_seeds,
+                                    .compares_seeds = options.effort != Effort::quick};
   const Settings& given = design.front().settings;
   LineupMaker maker(
       job,

@@ -10,10 +10,11 @@
 namespace mlpsweep {
 namespace {
 
+constexpr size_t many_rows = 2'000;
+constexpr size_t many_inputs = 60;
 constexpr size_t least_projected_inputs = 200;
 constexpr size_t least_screened_columns = 30;
 constexpr double most_ridge_products = 1e11;  // Multiply-adds in one fit: a second or two.
-constexpr double few_ridge_products = 1e7;
 
 // From words such as "hidden=64 layers=2".
 template <class... Values>
@@ -53,17 +54,55 @@ Settings plain_encoding(const Table& table) {
               is_wide(table));
 }
 
+bool is_plain(const Table& table, const TuneOptions& options) {
+  return options.plain || is_wide(table);
+}
+
 // After Holzmüller, Grinsztajn and Steinwart (2024), and Gorishniy, Rubachev and Babenko (2022).
+// A small table overfits early, so it gets more decay. Among many inputs, most are of little use,
+// so they get a stronger gate.
 Settings recipe(const Table& table, const TuneOptions& options) {
   const Settings common = keys(
-      "trainer=adamw hidden=64 layers=2 init=fan-in rate=0.01 beta2=0.99 decay=0.02 "
+      "trainer=adamw hidden=64 layers=2 init=fan-in rate=0.01 beta2=0.99 decay={} "
       "schedule=cosine batch={} epochs={} patience=20 clamp=true precision=float32",
+      table.rows < many_rows ? 0.5
+      : table.rows < 10'000  ? 0.1
+                             : 0.02,
       batch_for(table), epochs_for(table, 30));
-  return over(options.plain || is_wide(table)
+  return over(is_plain(table, options)
                   ? plain_encoding(table)
-                  : keys("scale=robust mark-gaps=true embedding=periodic gate=0.02 "
-                         "parametrization=capped"),
+                  : keys("scale=robust mark-gaps=true embedding=periodic gate={} "
+                         "parametrization=capped",
+                         table.inputs() < many_inputs ? 0.02 : 0.15),
               common);
+}
+
+// Each is the recipe with some changes.
+std::vector<Settings> variations(const Table& table, Effort effort) {
+  const bool is_small = table.rows < many_rows;
+  const auto longer = [&](size_t epochs, const Settings& changes) {
+    return over(changes, keys("epochs={} patience={}", epochs_for(table, epochs), epochs / 2));
+  };
+  const Settings tiny = keys("layers=1 embedding=none rate=0.03 decay=0.02");
+  if (effort == Effort::quick) {
+    return {is_small ? Settings{} : keys("hidden=32 rate=0.025 epochs=20 patience=10"),
+            over(keys("hidden=8 epochs={}", epochs_for(table, is_small ? 30 : 10)), tiny)};
+  }
+  // Sharp waves can single out special values of a number, given the rows to learn them from.
+  std::vector all{is_small ? Settings{} : keys("rate=0.02"),
+                  is_small ? longer(100, keys("decay=0.05 gate=0.07 embedding-scale=0.7"))
+                           : keys("embedding-scale=6 gate=0.05"),
+                  over(keys("hidden=4,16"), tiny)};
+  if (effort == Effort::normal) return all;
+  all.insert(all.end(), {keys("gate={}", table.inputs() < many_inputs ? 0.15 : 0.02),
+                         keys("embedding=none gate=0.1"), longer(60, keys("dropout=0.25")),
+                         longer(60, keys("embedding-scale=2 gate=0.07")),
+                         longer(60, keys("rate=0.02 decay={} gate=0.1", is_small ? 1 : 0.2)),
+                         longer(100, keys("hidden=128 decay=0.05")),
+                         is_small ? longer(300, keys("decay=0.1 embedding-scale=1.5"))
+                                  : longer(80, keys("embedding-scale=15 gate=0.1")),
+                         over(keys("hidden=2,8,32"), tiny)});
+  return all;
 }
 
 // For trainers with a constant rate, which stop when they no longer gain.
@@ -86,12 +125,14 @@ Settings over(Settings top, const Settings& base) {
 }
 
 std::vector<Settings> net_presets(const Table& table, const TuneOptions& options) {
-  std::vector<Settings> presets;
+  std::vector<Settings> presets = variations(table, options.effort);
+  if (may_be_sparse(table))
+    presets.push_back(keys("keep-columns=16 project=false hidden=32 epochs=100 patience=50"));
   const Settings base = recipe(table, options);
-  const auto add = [&](const Settings& changes) { presets.push_back(over(changes, base)); };
-  add(keys("epochs={}", epochs_for(table, options.effort == Effort::quick ? 30 : 60)));
-  add(keys("hidden=8 layers=1 embedding=none"));
-  if (may_be_sparse(table)) add(keys("keep-columns=16 project=false hidden=32"));
+  for (Settings& preset : presets) {
+    if (is_plain(table, options)) preset.erase("gate");
+    preset = over(preset, base);
+  }
   return presets;
 }
 
@@ -108,17 +149,19 @@ std::vector<Settings> linear_presets(const Table& table, Effort effort) {
   const auto inputs = static_cast<double>(table.inputs());
   const double products = rows * inputs * std::min(rows, inputs);
   const Settings encoding = plain_encoding(table);
+  const bool is_small = table.rows < many_rows;
   Settings dense;
   if (table.task == Task::regress && products < most_ridge_products) {
     // Spectra can be flat over six decades of decay before the one that fits, so a search that
-    // starts in the middle would never find it.
-    const bool tries_all = products < few_ridge_products || rows < 10 * inputs;
-    dense = keys("trainer=ridge project=false decay={}",
-                 tries_all ? effort == Effort::quick ? "1e-8..1x100" : "1e-8..10x10" : "1e-8,1e-3");
+    // starts in the middle would never find it. With many rows for each input, decay hardly
+    // matters.
+    dense = keys("trainer=ridge project=false decay={}", rows < 10 * inputs ? "1e-8..10x10"
+                                                         : is_small         ? "1e-8..1x100"
+                                                                            : "1e-8,1e-3");
   } else {
     dense =
-        keys("trainer=lbfgs layers=0 init-scale=0 epochs=40 patience=8 precision=float32 decay={}",
-             rows < 2'000 ? "0.001,0.01,0.1" : "0.00001,0.001");
+        keys("trainer=lbfgs layers=0 init-scale=0 epochs={} patience=8 precision=float32 decay={}",
+             effort == Effort::quick ? 20 : 40, is_small ? "0.001,0.01,0.1" : "0.0001");
   }
   std::vector presets{over(dense, encoding)};
   if (may_be_sparse(table))
@@ -127,11 +170,11 @@ std::vector<Settings> linear_presets(const Table& table, Effort effort) {
 }
 
 Settings rule_preset(const Table& table, Effort effort) {
-  const size_t most_steps = effort == Effort::quick ? 50'000 : 200'000;
+  const size_t most_steps = effort == Effort::quick ? 30'000 : 100'000;
   return over(keys("trainer=sgd hidden=rule activation=logistic output={} init=shibata rate=32 "
                    "rate-exponent=1 batch=1 epochs={} patience=10 precision=float32",
                    table.task == Task::classify ? "logistic" : "linear",
-                   std::clamp<size_t>(most_steps / table.rows, 3, 100)),
+                   std::clamp<size_t>(most_steps / table.rows, 2, 100)),
               plain_encoding(table));
 }
 

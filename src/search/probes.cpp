@@ -8,10 +8,15 @@
 namespace mlpsweep {
 namespace {
 
-constexpr size_t most_shuffled_rows = 1500;
-constexpr size_t most_compared_rows = 500;
+constexpr size_t most_compared_rows = 300;
+
+// Shuffling costs rows x columns x weights multiply-adds. To stay a small part of a search, it
+// takes fewer rows, and at the last fewer columns.
+constexpr double usual_shuffling_products = 1e9;
+constexpr double most_shuffling_products = 1e10;
+constexpr double most_shuffled_rows = 1500;
+constexpr double least_shuffled_rows = 150;
 constexpr size_t least_shuffled_columns = 20;
-constexpr double most_shuffling_products = 1e10;  // Multiply-adds: a fraction of a second.
 
 // A copy of rows from all over each fold, whose cells can be changed.
 class RowSample {
@@ -82,7 +87,22 @@ std::vector<Predictor> predictors_of(FoldMembers members) {
 }  // namespace
 
 std::vector<Importance> importance_of_columns(const Scoreboard& board, FoldMembers members) {
-  RowSample sample(board, most_shuffled_rows);
+  const std::vector<double> weights = weights_by_slot(board.table().width, members);
+  std::vector<const Column*> columns = columns_by_slot(board.table());
+  std::erase_if(columns, [](const Column* column) { return column->role != Role::input; });
+  std::ranges::stable_sort(columns, std::greater{},
+                           [&](const Column* column) { return weights[column->slot]; });
+
+  double row_products = 0;
+  for (const Member& member : members.front())
+    row_products += static_cast<double>(member.net.architecture().weight_count());
+  const auto used = static_cast<double>(weights.size() - std::ranges::count(weights, 0));
+  const double rows = std::clamp(usual_shuffling_products / (used * row_products),
+                                 least_shuffled_rows, most_shuffled_rows);
+  const size_t affordable = std::max(
+      least_shuffled_columns, static_cast<size_t>(most_shuffling_products / (rows * row_products)));
+
+  RowSample sample(board, static_cast<size_t>(rows));
   std::vector<Predictor> predictors = predictors_of(members);
   const auto loss = [&] {
     std::vector<double> outputs;
@@ -91,18 +111,6 @@ std::vector<Importance> importance_of_columns(const Scoreboard& board, FoldMembe
                         std::back_inserter(outputs));
     return mean_of(board.criterion().scores(sample.truth(), outputs)).loss;
   };
-
-  const std::vector<double> weights = weights_by_slot(board.table().width, members);
-  std::vector<const Column*> columns = columns_by_slot(board.table());
-  std::erase_if(columns, [](const Column* column) { return column->role != Role::input; });
-  std::ranges::stable_sort(columns, std::greater{},
-                           [&](const Column* column) { return weights[column->slot]; });
-  double products = 0;
-  for (const Member& member : members.front())
-    products +=
-        static_cast<double>(sample.truth().rows() * member.net.architecture().weight_count());
-  const size_t affordable =
-      std::max(least_shuffled_columns, static_cast<size_t>(most_shuffling_products / products));
 
   const double unshuffled = loss();
   std::vector<Importance> importance;

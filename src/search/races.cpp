@@ -13,6 +13,11 @@ namespace {
 constexpr size_t rows_to_judge_by = 1000;    // One fold is enough for a first look if it has these.
 constexpr double most_blended_values = 2e8;  // Outputs to be scored, over all blends.
 
+// The mean of the folds' nets does better than the single nets that are scored, the more so on a
+// small table, while linear models gain nothing from being averaged. So a linear model has to win
+// by this much over the square root of the number of rows.
+constexpr double linear_handicap = 1.5;
+
 // A smooth net is worth a wider one if it at least halved the error of the last.
 constexpr double least_smooth_gain = 2;
 
@@ -51,7 +56,9 @@ class Races {
       for (Race* race : {&nets_, &linear_}) grow(*race);
     } while (trials_.run_round());
 
-    for (const std::int32_t config : standings().model) {
+    const Standings so_far = standings();
+    if (lineup_.compares_seeds) trials_.want(so_far.nets.front(), first_folds_, 2);
+    for (const std::int32_t config : so_far.model) {
       if (trials_.config(config).layers > 0) trials_.want(config, folds_, lineup_.final_seeds);
     }
     trials_.run_round();
@@ -123,14 +130,13 @@ class Races {
     if (standings.nets.empty())
       throw InputError(
           "every net failed or diverged; is the table too small, or the rate too large?");
-    Entrants rivals = standings.nets;
-    if (lineup_.linear_competes)
-      rivals.insert(rivals.end(), standings.linear.begin(), standings.linear.end());
-    const auto values = static_cast<double>(board_.rows().size() * board_.truth().outputs());
+    const auto rows = static_cast<double>(board_.rows().size());
+    const double values = rows * static_cast<double>(board_.truth().outputs());
     const auto affordable = static_cast<size_t>(std::log2(1 + most_blended_values / values));
-    standings.candidates =
-        blends_of(ranked(board_, rivals, folds_), std::min(lineup_.pool, affordable));
-    standings.model = best_blend(board_, standings.candidates);
+    standings.candidates = blends_of(standings.nets, std::min(lineup_.pool, affordable));
+    for (const std::int32_t config : lineup_.linear_competes ? standings.linear : Entrants{})
+      standings.candidates.push_back({{config}, 1 + linear_handicap / std::sqrt(rows)});
+    standings.model = best_of(board_, standings.candidates).blend;
     return standings;
   }
 
@@ -140,7 +146,7 @@ class Races {
   size_t folds_;
   size_t first_folds_;
   Race nets_;
-  Race linear_{.leaders = 2, .grows = true};
+  Race linear_{.leaders = 1, .grows = true};
   Race rule_;
   double growth_seconds_;
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "mlpsweep/base/digest.hpp"
+#include "mlpsweep/encode/split.hpp"
 #include "noise_fit.hpp"
 #include "probes.hpp"
 #include "races.hpp"
@@ -17,7 +18,7 @@ namespace {
 std::int64_t identify_search(const Trials& trials, const Standings& standings, Metric metric) {
   const Source& source = trials.job().sources.front();
   std::string text =
-      fmt::format("{} {} {} {} {}", name_of(metric), standings.candidates, source.table.marks,
+      fmt::format("{} {} {} {} {}", name_of(metric), standings.model, source.table.marks,
                   source.table.missing_cells, source.dataset.file_digest);
   for (const Column& column : source.table.columns) text += column.name + '\n';
   for (const Unit& unit : trials.units())
@@ -76,7 +77,7 @@ Answer answer_of(Trials& trials, const Lineup& lineup, const Standings& standing
   selection.error_low *= board.truth().readable(1 - most_gain_from_averaging(board, members));
 
   // In time, only the last fold's nets have seen the rows that new ones will be most like.
-  const size_t folds = lineup.rule.split.starts_with("time") ? 1 : members.size();
+  const size_t folds = SplitPlan::parse(lineup.rule.split).is_in_time() ? 1 : members.size();
   answer.model = model_of(board.table(), std::span(members).last(folds));
   if (!board.truth().classifies())
     answer.model.noise = fit_noise(board, board.outputs(standings.model, members.size()));

@@ -15,15 +15,15 @@ std::vector<double> block_sizes(const Scoreboard& board) {
   return sizes;
 }
 
-CorrectedScore corrected(const Scoreboard& board, std::span<const Blend> candidates) {
+CorrectedScore corrected(const Scoreboard& board, std::span<const Candidate> candidates) {
   std::vector<std::vector<Score>> sums;
-  for (const Blend& blend : candidates)
-    sums.push_back(board.block_sums(board.scores(blend, board.folds().size())));
+  for (const Candidate& candidate : candidates)
+    sums.push_back(board.block_sums(candidate.scores(board)));
   return {sums, block_sizes(board)};
 }
 
 // Each row counts each candidate as often as the resamples that missed the row picked it.
-Metrics corrected_metrics(const Scoreboard& board, std::span<const Blend> candidates,
+Metrics corrected_metrics(const Scoreboard& board, std::span<const Candidate> candidates,
                           const CorrectedScore& score) {
   MetricTally tally(board.truth());
   std::vector<double> shares(board.rows().size());
@@ -31,7 +31,7 @@ Metrics corrected_metrics(const Scoreboard& board, std::span<const Blend> candid
     for (size_t i = 0; i < shares.size(); ++i)
       shares[i] = score.share(board.block_of(i), candidate);
     if (std::ranges::max(shares) > 0)
-      tally.add(board.outputs(candidates[candidate], board.folds().size()), shares);
+      tally.add(board.outputs(candidates[candidate].blend, board.folds().size()), shares);
   }
   Metrics metrics = tally.result();
 
@@ -61,6 +61,7 @@ std::int64_t find_outlier(const Scoreboard& board, const Blend& blend) {
 void add_spreads(const Scoreboard& board, std::int32_t config, Selection& selection) {
   RunningMean within;
   RunningMean between;
+  RunningMean seed_share;  // Of the variance between seeds, what is left in a fold's mean.
   RunningMean epochs;
   for (size_t fold = 0; fold < board.folds().size(); ++fold) {
     const Truth truth = truth_of(board.table(), board.folds()[fold].rows);
@@ -70,13 +71,13 @@ void add_spreads(const Scoreboard& board, std::int32_t config, Selection& select
           board.truth().readable(mean_of(board.criterion().scores(truth, trial.outputs)).error));
       epochs.add(trial.best_epoch);
     }
-    within.add(errors.variance());
+    if (board.trials_by_seed(config, fold).size() > 1) within.add(errors.variance());
     between.add(errors.mean());
+    seed_share.add(1 / static_cast<double>(board.trials_by_seed(config, fold).size()));
   }
-  const auto seeds = static_cast<double>(board.trials_by_seed(config, 0).size());
   selection.seed_sd = std::sqrt(within.mean());
-  selection.split_sd =
-      std::sqrt(std::max(between.variance() - (seeds > 1 ? within.mean() / seeds : 0), 0.0));
+  const double from_seeds = std::isnan(within.mean()) ? 0 : within.mean() * seed_share.mean();
+  selection.split_sd = std::sqrt(std::max(between.variance() - from_seeds, 0.0));
   selection.refit_epochs = static_cast<std::int32_t>(std::lround(epochs.mean()));
 }
 
@@ -94,9 +95,9 @@ void add_rivals(const Scoreboard& board, const Standings& standings, const Corre
   selection.learnt = selection.beats_baseline || model.beats(guess, &Score::loss);
 
   if (!standings.linear.empty()) {
-    std::vector<Blend> with_nets = standings.candidates;
-    std::erase_if(with_nets, [&](const Blend& blend) {
-      return std::ranges::find_first_of(blend, standings.linear) != blend.end();
+    std::vector<Candidate> with_nets = standings.candidates;
+    std::erase_if(with_nets, [&](const Candidate& candidate) {
+      return std::ranges::count(standings.linear, candidate.blend.front()) > 0;
     });
     const CorrectedScore nets = corrected(board, with_nets);
     const CorrectedScore linear = corrected(board, blends_of(standings.linear, 0));

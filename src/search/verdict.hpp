@@ -14,7 +14,7 @@ struct Standings {
   Entrants nets;
   Entrants linear;
   Entrants rule;
-  std::vector<Blend> candidates;  // All that the model might have been.
+  std::vector<Candidate> candidates;  // All that the model might have been.
   Blend model;
   std::string at_bound;  // Settings whose best value the search could not go beyond.
 };

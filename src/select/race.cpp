@@ -82,25 +82,31 @@ std::int32_t smallest_as_good(const Scoreboard& board, std::span<const Config> c
   return smallest;
 }
 
-std::vector<Blend> blends_of(const Entrants& finalists, size_t pool) {
-  std::vector<Blend> blends;
-  for (const std::int32_t config : finalists) blends.push_back({config});
+std::vector<Score> Candidate::scores(const Scoreboard& board) const {
+  std::vector<Score> scores = board.scores(blend, board.folds().size());
+  for (Score& score : scores) score.loss *= handicap;
+  return scores;
+}
+
+std::vector<Candidate> blends_of(const Entrants& finalists, size_t pool) {
+  std::vector<Candidate> candidates;
+  for (const std::int32_t config : finalists) candidates.push_back({{config}});
   pool = std::min(pool, finalists.size());
   for (size_t chosen = 1; chosen < size_t{1} << pool; ++chosen) {
     if (std::has_single_bit(chosen)) continue;
-    blends.emplace_back();
+    Blend& blend = candidates.emplace_back().blend;
     for (size_t i = 0; i < pool; ++i) {
-      if ((chosen >> i & 1) != 0) blends.back().push_back(finalists[i]);
+      if ((chosen >> i & 1) != 0) blend.push_back(finalists[i]);
     }
   }
-  return blends;
+  return candidates;
 }
 
-Blend best_blend(const Scoreboard& board, std::span<const Blend> blends) {
+const Candidate& best_of(const Scoreboard& board, std::span<const Candidate> candidates) {
   std::vector<double> gains;
-  for (const Blend& blend : blends)
-    gains.push_back(-mean_of(board.scores(blend, board.folds().size())).loss);
-  return blends[place_of_largest(gains)];
+  for (const Candidate& candidate : candidates)
+    gains.push_back(-mean_of(candidate.scores(board)).loss);
+  return candidates[place_of_largest(gains)];
 }
 
 }  // namespace mlpsweep

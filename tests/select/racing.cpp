@@ -78,8 +78,9 @@ TEST_CASE("two nets that err in opposite ways are better together than the best 
   contest.add(8, [](size_t) { return 0.5; });
   contest.add(8, [](size_t) { return -0.5; });
   CHECK(blends_of(contest.entrants, 3).size() == 7);
-  CHECK(best_blend(contest.board, blends_of(contest.entrants, 3)) == Blend{1, 2});
-  CHECK(best_blend(contest.board, blends_of(contest.entrants, 2)) == Blend{0});
+  CHECK(best_of(contest.board, blends_of(contest.entrants, 3)).blend == Blend{1, 2});
+  CHECK(best_of(contest.board, blends_of(contest.entrants, 2)).blend == Blend{0});
+  CHECK(best_of(contest.board, std::vector<Candidate>{{{0}, 7}, {{1}, 1}}).blend == Blend{1});
 }
 
 }  // namespace mlpsweep::test

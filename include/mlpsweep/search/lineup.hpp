@@ -33,6 +33,7 @@ struct Lineup {
   size_t leaders = 1;            // How many of the best nets go on from the first folds.
   size_t pool = 1;               // How many of the best finalists the model may be a mean of.
   std::int32_t final_seeds = 1;  // The model's configs run with at least this many.
+  bool compares_seeds = false;   // Whether the best net runs again, to show what a seed does.
   double growth_seconds = 0;     // The most that all neighbours together may be estimated to take.
 };
 

@@ -23,10 +23,18 @@ Entrants promising(const Scoreboard& board, std::span<const Config> configs,
 std::int32_t smallest_as_good(const Scoreboard& board, std::span<const Config> configs,
                               const Entrants& finalists);
 
-// What a model may be: any one of the finalists, or the mean of any of the first `pool`.
-std::vector<Blend> blends_of(const Entrants& finalists, size_t pool);
+// What a search's model may be.
+struct Candidate {
+  Blend blend;
+  double handicap = 1;  // A factor on its loss.
 
-// The blend with the least loss over all folds; of equals, the first.
-Blend best_blend(const Scoreboard& board, std::span<const Blend> blends);
+  std::vector<Score> scores(const Scoreboard& board) const;  // On all folds.
+};
+
+// Any one of the finalists, or the mean of any of the first `pool`.
+std::vector<Candidate> blends_of(const Entrants& finalists, size_t pool);
+
+// The one with the least loss; of equals, the first.
+const Candidate& best_of(const Scoreboard& board, std::span<const Candidate> candidates);
 
 }  // namespace mlpsweep
