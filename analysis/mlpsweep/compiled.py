@@ -100,7 +100,7 @@ class _ProgressLine:
         if time.monotonic() < self._due:
             return
         text = f"mlpsweep: {done:,}{f' of {total:,}' if total else ''} {self._noun}"
-        if math.isfinite(seconds_left) and seconds_left > 0:
+        if math.isfinite(seconds_left) and done < total:
             text += f", about {math.ceil(seconds_left):,} s left"
         if sys.stderr.isatty() or "ipykernel" in sys.modules:
             print(f"\r{text:{self._width}}", end="", file=sys.stderr, flush=True)

@@ -21,7 +21,7 @@ class Block(NamedTuple):
     name: str
     type: int
     values: NDArray[np.float64]  # Rows, or rows x columns. A label is its index; NaN is missing.
-    labels: list[str]
+    labels: list[bytes]
 
 
 class Frame(NamedTuple):
@@ -125,7 +125,9 @@ def _block_of(name: str, column: pd.Series) -> Block:
         return Block(name, NUMBERS, _doubles(values), [])
     if kind in LABEL_KINDS:
         codes, labels = pd.factorize(column)
-        return Block(name, LABELS, _doubles(codes), [str(label) for label in labels])
+        return Block(
+            name, LABELS, _doubles(codes), [str(each).encode(errors="replace") for each in labels]
+        )
     if kind in DATE_KINDS:
         times = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
         return Block(name, DATES, _doubles(times.dt.total_seconds().to_numpy()), [])

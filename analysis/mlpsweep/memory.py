@@ -9,6 +9,8 @@ import pandas as pd
 
 from .results import add_descriptions, joined_runs, renamed, short_names
 
+FEW_ROWS = 100
+
 
 class Unsaved(str):
     """Stands in the column `file` of such runs, and holds what `curves` and `details` read."""
@@ -59,14 +61,16 @@ def _column(values: Any) -> Any:
     if isinstance(values, memoryview):
         return np.asarray(values)
     if isinstance(values, tuple):
-        codes, names = np.asarray(values[0]), values[1]
-    else:
-        names = sorted(set(values))
-        places = {name: place for place, name in enumerate(names)}
-        codes = np.fromiter(map(places.get, values), np.int32, len(values))
-    return pd.Categorical.from_codes(codes, dtype=_categories(tuple(names)))
+        return pd.Categorical.from_codes(np.asarray(values[0]), dtype=_names(tuple(values[1])))
+    return _few_texts(tuple(values)) if len(values) <= FEW_ROWS else pd.Categorical(values)
 
 
-@lru_cache(maxsize=256)  # Making these anew would take most of a short call's time.
-def _categories(names: tuple[str, ...]) -> pd.CategoricalDtype:
+# Making these two anew would take much of a short call's time. The join copies the second.
+@lru_cache(maxsize=16)
+def _names(names: tuple[str, ...]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(names)
+
+
+@lru_cache(maxsize=256)
+def _few_texts(texts: tuple[str, ...]) -> pd.Categorical:
+    return pd.Categorical(texts)

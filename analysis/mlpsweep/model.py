@@ -116,13 +116,22 @@ class Model:
 
     def score(self, data: Any, **spelling: Any) -> dict[str, Any]:
         """The keys of `mlpsweep score --json`, for new rows that have their targets."""
+        data = self._needed(data, with_targets=True)
         return dict(self._call(self._compiled.score, data, spelling))
 
     def _outputs(
         self, data: Any, spelling: dict[str, Any], coverage: float | None = None
     ) -> NDArray[np.float64]:
-        values = self._call(self._compiled.predict, data, spelling, coverage)
+        values = self._call(self._compiled.predict, self._needed(data), spelling, coverage)
         return np.asarray(values).reshape(-1, len(self.names) * (1 if coverage is None else 3))
+
+    def _needed(self, data: Any, with_targets: bool = False) -> Any:
+        """A DataFrame less the columns that the model does not read, which may hold anything."""
+        if not isinstance(data, pd.DataFrame):
+            return data
+        names = set(self._compiled.columns(with_targets))
+        needed = [name in names for name in data.columns]
+        return data.loc[:, needed] if names and names < set(data.columns) else data
 
     def _call(self, method: Any, data: Any, spelling: dict[str, Any], *more: Any) -> Any:
         from .compiled import as_typed, core, warn, watched
@@ -247,5 +256,7 @@ def _typed_labels(names: list[str], examples: list[Any]) -> NDArray[Any]:
     if examples or all(
         name == str(each).removesuffix(".0") for name, each in zip(names, numbers, strict=True)
     ):
-        return np.asarray(numbers)
+        return np.asarray(
+            numbers, float if any(isinstance(each, float) for each in examples) else None
+        )
     return np.array(names, dtype=object)

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -13,6 +15,8 @@ from .hdf5 import PathLike
 from .memory import runs_in_memory
 from .model import Model
 from .results import load
+
+NAMING = {"target", "ignore", "categorical", "numeric", "group"}  # These settings name columns.
 
 _log = logging.getLogger("mlpsweep")
 
@@ -92,7 +96,18 @@ def _request(
     elif isinstance(data, pd.DataFrame) and len(data.columns):
         named = data.columns[-1] if target is None else target
         values = data.get(named) if isinstance(named, str) else None
-    return frame, as_typed(settings | {"target": target}), values
+    settings = settings | {"target": target}
+    for key in NAMING.intersection(settings):
+        settings[key] = _spellable(settings[key], [block.name for block in frame.blocks])
+    return frame, as_typed(settings), values
+
+
+def _spellable(given: Any, names: list[str]) -> Any:
+    """Gives by their numbers those columns whose names could not stand in a list in a job file."""
+    if isinstance(given, str):
+        is_awkward = given in names and re.search(r"[,#\r\n]|^\s|\s$", given)
+        return names.index(given) + 1 if is_awkward else given
+    return [_spellable(each, names) for each in given] if isinstance(given, Iterable) else given
 
 
 def _lists_paths(data: Any) -> bool:

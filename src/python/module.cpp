@@ -22,9 +22,11 @@ auto with_frame(const py::object& frame, const auto& work) {
 NewRows new_rows(const Frame* frame, const std::string& path, const Keywords& spelling) {
   NewRows rows{frame, path};
   if (spelling.empty()) return rows;
-  const Settings settings = settings_of(spelling);
+  Settings settings = settings_of(spelling);
   InputErrors errors;
   reader_settings(filling(rows.spelling, settings, errors));
+  reader_settings([&](const Setting& setting, auto) { settings.erase(std::string(setting.name)); });
+  for (const auto& other : settings) errors.add(other.first + " is a setting for training");
   errors.throw_if_any();
   return rows;
 }
@@ -57,6 +59,18 @@ py::object with_targets(const auto& metrics) {
   return record;
 }
 
+// The names by which new rows are matched. There are none if they are matched by position.
+py::list named_columns(const TunedModel& tuned, bool with_targets) {
+  const Schema& schema = tuned.answer().model.schema;
+  py::list names;
+  for (const Column& column : schema.columns) {
+    const bool is_read =
+        column.role == Role::input || (with_targets && column.role == Role::target);
+    if (schema.has_header && is_read) names.append(to_text(column.name));
+  }
+  return names;
+}
+
 void define_watch(py::module_& module) {
   py::class_<Watch>(module, "Watch")
       .def(py::init())
@@ -83,8 +97,7 @@ void define_model(py::module_& module) {
       .def("text", [](const TunedModel& self) { return to_text(answer_text(self.answer())); })
       .def("names",
            [](const TunedModel& self) { return to_python(self.answer().model.output_names()); })
-      .def("gives_probabilities",
-           [](const TunedModel& self) { return self.answer().model.gives_probabilities(); })
+      .def("columns", &named_columns)
       .def("answer",
            [](const TunedModel& self) {
              py::object record = with_targets(self.answer().selection);

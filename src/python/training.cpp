@@ -39,7 +39,12 @@ Loader loader_of(const TrainingCall& call) {
 }
 
 void note_reading(const Job& job, Watch& watch) {
-  for (const Source& source : job.sources) watch.reading += source.dataset.columns;
+  for (const auto& [dataset, table] : job.sources) {
+    watch.reading += dataset.columns;
+    for (const Leak& leak : table.leaks) watch.warnings.push_back(leak.sentence);
+    if (const auto dropped = static_cast<long long>(table.dropped_rows); dropped > 0)
+      watch.warnings.push_back(fmt::format("Dropped {} with no target.", counted(dropped, "row")));
+  }
 }
 
 void note_outcome(const Outcome& outcome, Watch& watch) {

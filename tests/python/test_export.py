@@ -45,6 +45,7 @@ def expected(request, mlpsweep, table, tmp_path):
         mlpsweep(f"{command} -o {'a' if command.startswith('run') else 'm'}.h5")
         if command.startswith("run"):
             mlpsweep("fit a.h5 -o m.h5")
+        table = table.astype(object)
         table.iloc[1:4, :3] = [[1e4, -50, "mauve"], [-1.0, np.nan, "green"], [0.0, 1000, None]]
         table.to_csv(tmp_path / "new.csv", index=False)
     return pd.read_csv(io.StringIO(mlpsweep("predict m.h5 new.csv").stdout))
@@ -108,7 +109,7 @@ def test_onnx(expected, tmp_path):
         subprocess.check_output(command, input=json.dumps(feed), text=True)
     )
     np.testing.assert_allclose(values, expected.select_dtypes(float), rtol=1e-6, atol=1e-6)
-    if "prediction" in expected.select_dtypes(object):
+    if labels:
         assert np.ravel(labels).tolist() == list(expected["prediction"])
 
 

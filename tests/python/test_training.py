@@ -91,6 +91,17 @@ def test_new_labels_give_the_command_lines_warning(table):
         model.predict(table.assign(colour="mauve"))
 
 
+def test_columns_may_have_any_names_and_unused_ones_any_values(table):
+    names = ["mass, kg", " price #\n"]
+    frame = table.drop(columns="kind").rename(
+        columns=dict(zip(["mass", "price"], names, strict=True))
+    )
+    frame.loc[0, names] = np.nan
+    with pytest.warns(UserWarning, match="Dropped 1 row with no target"):
+        model = tune(frame, names, effort="quick")
+    assert model.predict(frame.assign(note=[1, "a"] * 120)).shape == (240, 2)
+
+
 FAULTS = {
     "rows|empty": lambda frame: frame.iloc[:0],
     "columns|empty": lambda frame: pd.DataFrame(),

@@ -44,6 +44,8 @@ def curve(
     x, y = column_of(runs, x), result_of(runs, y)
     points = profile(runs, [x, *columns_of(runs, by)], y, best_over=best_over)
     keys = [name for name in points if name not in (x, *STATISTICS)]
+    if runs[y].min() >= 0:
+        points["low"] = points["low"].mask(points["low"].between(-np.inf, 0, "neither"), 0)
     ax = style.axes(ax)
     points = points.assign(place=_lay_out_x(ax, points[x]))
     points = points.sort_values([*keys, "place"], key=natural_order)
@@ -63,7 +65,7 @@ def curve(
     if 0 < 20 * points["mean"].min() < points["mean"].max():
         style.log_y(ax, label, zeros=False)
     style.show_times(ax.yaxis, unit)
-    style.legend(ax)
+    style.legend(ax, **(style.ABOVE | {"ncol": 2} if len(lines) > 3 else {}))
     return ax
 
 

@@ -46,6 +46,8 @@ def outcome_map(
     of its configs. `framed` is the index of the config to pick out; by default, the best. The
     colours span the configs `among`, so that several maps can share a scale.
     """
+    if "cause" not in configs:
+        raise ValueError("this takes `read(path).configs`; `plots.map` takes runs")
     ax = style.axes(ax)
     outcome = outcome or outcome_of(configs)
     x, y = map_axes(configs, x, y)
@@ -76,7 +78,7 @@ def outcome_map(
         unstable |= (causes == "too slow") & (causes == "").cummax()
     _draw_boundary(ax, unstable.to_numpy(), causes.notna().to_numpy())
     cells.label(ax, setting_label(configs, x), setting_label(configs, y))
-    style.legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncol=3, borderaxespad=0)
+    style.legend(ax, ncol=3, **style.ABOVE)
     return ax
 
 

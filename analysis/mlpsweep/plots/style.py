@@ -20,6 +20,7 @@ MARKERS = "osD^v"
 
 FARTHEST = 1e30  # Beyond this, an axis's margins could overflow: a diverging loss nears 1e308.
 LABEL_CHARACTERS = 26
+ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0}
 WIDTH_LABEL = "hidden neurons"
 
 
@@ -56,7 +57,7 @@ def series_styles(values: Sequence[Any]) -> dict[Any, dict[str, Any]]:
 def line_styles(lines: int, *, ordered: bool) -> list[dict[str, Any]]:
     """The looks of some lines: shades for the values of a number, and else distinct colours."""
     styles = list(series_styles(range(lines)).values())
-    if lines > len(DISTINCT) or (ordered and lines > 1):
+    if lines > len(DISTINCT) or (ordered and lines > 3):
         return styles
     return [looks | {"color": colour} for looks, colour in zip(styles, DISTINCT, strict=False)]
 

@@ -69,9 +69,7 @@ def axis_curves(problem: Problem, name: str, most: int) -> Iterator[Figure]:
         "Bands and bars are 95% intervals over seeds and shuffles, of which they need three."
     )
     if panels:
-        columns = 3 if len(panels) in (3, 5, 6) else 2
-        inches = 10 / columns, 3.1
-        yield Figure(name, "Along each axis", caption, panels, columns, inches, share_legend=False)
+        yield Figure(name, "Along each axis", caption, panels, 2, (5.2, 3.3), share_legend=False)
 
 
 def _profile_runs(problem: Problem, setting: str, most: int) -> pd.DataFrame:

@@ -45,7 +45,12 @@ def sections(sweep: Sweep) -> Iterator[Section]:
 
 def _introduction(problem: Problem) -> str:
     configs = problem.configs
-    fixed = [name for name in problem.sweep.settings if configs[name].nunique() == 1]
+    # Most settings are at the value that turns them off, and are not worth naming.
+    fixed = [
+        name
+        for name in problem.sweep.settings
+        if configs[name].nunique() == 1 and configs[name].iloc[0] != problem.sweep.absent.get(name)
+    ]
     return (
         f"{count(len(configs), 'config')} and {count(configs['runs'].sum(), 'run')}, ranked by "
         f"mean {problem.outcome.name}. Throughout: {describe(configs.iloc[0], fixed)}."
