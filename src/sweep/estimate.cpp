@@ -12,7 +12,7 @@ constexpr double operations_per_second = 5e10;
 constexpr double seconds_per_byte = 5e-10;
 constexpr double seconds_per_row = 5e-9;
 constexpr double seconds_per_epoch = 3e-7;
-constexpr double bookkeeping_per_row = 28;  // Bytes, to split the rows and to list them in order.
+constexpr double bookkeeping_per_row = 20;  // Bytes, to split the rows and to list them in order.
 
 double real(size_t count) { return static_cast<double>(count); }
 

@@ -185,7 +185,11 @@ size_t PreparedRows::bytes() const {
 }
 
 std::uint64_t problem_key(const Config& config, const Source& source, const Unit& unit) {
-  const RowRecipe recipe = row_recipe_of(config);
+  return problem_key(config, row_recipe_of(config), source, unit);
+}
+
+std::uint64_t problem_key(const Config& config, const RowRecipe& recipe, const Source& source,
+                          const Unit& unit) {
   const bool depends_on_seed = source.dataset.is_random() || recipe.label_noise > 0;
   const auto key = [&](auto... parts) {
     const std::array words{static_cast<std::uint64_t>(parts)...};

@@ -21,10 +21,9 @@ Narrowing narrowing_of(const Config& config) {
 
 // With so few neurons, vectors are better filled with a batch's rows. In float64 there are half as
 // many lanes to fill, and little to gain.
-bool is_narrow(const Config& config) {
+bool is_narrow(const Config& config, const TrainerKind& kind) {
   const bool is_plain = config.embedding == Embedding::none && config.gate == 0 &&
                         config.dropout == 0 && !config.look_up_labels;
-  const TrainerKind& kind = find_trainer(config.trainer);
   return config.layers > 0 && config.hidden <= 8 && config.precision == Precision::float32 &&
          (config.batch == 0 || config.batch >= 16) && kind.normalises_steps && is_plain;
 }
@@ -125,7 +124,7 @@ Recipe recipe_of(const Config& config, std::uint64_t seed) {
                              .gate_pull = config.gate,
                              .seed = seed},
                 .stop = {config.epochs, config.patience, config.tolerance}};
-  recipe.architecture.is_narrow = is_narrow(config);
+  recipe.architecture.is_narrow = is_narrow(config, recipe.trainer);
   recipe.training.rates = layer_rates(recipe.trainer, recipe.architecture, rate_options_of(config));
   return recipe;
 }

@@ -197,7 +197,8 @@ std::optional<Result> Workbench::run(const Job& job, const Unit& unit,
   Result result;
   try {
     const Recipe recipe = recipe_of(config, static_cast<std::uint64_t>(unit.seed));
-    PreparedRows& rows = rows_for(problem_key(config, source, unit), recipe.rows, source, unit);
+    PreparedRows& rows =
+        rows_for(problem_key(config, recipe.rows, source, unit), recipe.rows, source, unit);
     result = run_unit(recipe, rows, job.keep, interrupt);
   } catch (const Interrupted&) {
     return std::nullopt;

@@ -40,7 +40,8 @@ class Gdx final : public Trainer<T> {
       rate_ *= rate_cut;
       steer(0, 1);
     }
-    return {.totals = value_.totals, .step = {.change = moved ? step_.data() : nullptr}};
+    return {.totals = value_.totals,
+            .step = moved ? Step<T>{step_.data(), &objective_.pass()} : Step<T>{}};
   }
 
  private:

@@ -56,6 +56,8 @@ struct PreparedRows {
 
 // Equal for units that can share their prepared rows.
 std::uint64_t problem_key(const Config& config, const Source& source, const Unit& unit);
+std::uint64_t problem_key(const Config& config, const RowRecipe& recipe, const Source& source,
+                          const Unit& unit);
 
 PreparedRows prepare(const RowRecipe& recipe, const Source& source, const Unit& unit);
 

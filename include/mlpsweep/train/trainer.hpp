@@ -69,7 +69,7 @@ template <class T>
 struct Step {
   // What was added to the parameters. Null if nothing was, or if Pass::descend() added it.
   const T* change = nullptr;
-  // A trainer that takes batches gives the pass that holds the step's last rows.
+  // The pass that holds the step's last rows. A full-batch trainer need not give it.
   Pass<T>* batch = nullptr;
   double output_delta = 0;  // After Pass::descend(), the largest that it returned.
 };
