@@ -50,7 +50,8 @@ RowNumbers redraw_targets(const Table& table, std::span<const std::uint32_t> row
   if (table.task == Task::classify) {
     const auto class_of = class_reader(table, true);
     std::ranges::stable_sort(donors, {}, class_of);
-    donors.erase(std::ranges::unique(donors, {}, class_of).begin(), donors.end());
+    const auto same = [&](std::uint32_t a, std::uint32_t b) { return class_of(a) == class_of(b); };
+    donors.erase(std::unique(donors.begin(), donors.end(), same), donors.end());
   }
   Random random = subset_stream(Purpose::label_noise, choice, seed);
   RowNumbers places(rows.size());

@@ -13,8 +13,9 @@ void set_up_lookups(PreparedRows& prepared) {
     places[slots.emplace_back(column.slot)].resize(column.levels.size() + 1, -1);
   }
   std::vector<Feature>& features = prepared.encoding.inputs;
-  const auto moved = std::ranges::stable_partition(
-      features, [&](const Feature& feature) { return places[feature.slot].empty(); });
+  const auto stays = [&](const Feature& feature) { return places[feature.slot].empty(); };
+  const std::span<Feature> moved(std::stable_partition(features.begin(), features.end(), stays),
+                                 features.end());
   for (Feature& feature : moved)
     feature = {.slot = feature.slot, .level = feature.level, .marks_gap = feature.marks_gap};
   // A layer needs at least one input of its own.

@@ -4,9 +4,10 @@ It needs no peers. With `--against PROGRAM`, another build runs the narrow nets 
 """
 
 import argparse
-import os
+import re
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import h5py
@@ -23,17 +24,22 @@ def measure(folder, flags, program=PROGRAM):
     path = Path(folder) / "bench.h5"
     path.unlink(missing_ok=True)
     command = [program, "run", *flags.split(), "-o", path]
+    # The peak that wait4() reports would start from this process's own.
+    peak = 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
+        while child.poll() is None:
+            status = Path(f"/proc/{child.pid}/status").read_text()
+            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.02)
+    if child.returncode != 0:
         raise SystemExit(f"this failed: {' '.join(map(str, command))}")
     with h5py.File(path) as file:
-        return file["runs/seconds"][()].min(), usage.ru_maxrss * 1024 / 1e6
+        return file["runs/seconds"][()].min(), peak * 1024 / 1e6
 
 
 def least_seconds(folder, contestants, rounds=3):
     """Each contestant is flags and a program. They take turns, and run many short units."""
-    shared = "--threads 1 --seeds 25 --patience 0 --trace none"
+    shared = "--threads 1 --seeds 50 --patience 0 --trace none"
     times = [
         [measure(folder, f"{flags} {shared}", program)[0] for flags, program in contestants]
         for _ in range(rounds)
@@ -54,7 +60,7 @@ def narrow_nets(folder, other):
         (30, 7, 5),
         (99, 8, 2),
     ]:
-        work, epochs = Work(*shape, rows=512), 200
+        work, epochs = Work(*shape, rows=512), 100
         flags = " ".join(work.flags(folder)).replace("--threads 1", f"--epochs {epochs}")
         ours, *theirs = least_seconds(folder, [(flags, p) for p in (PROGRAM, other) if p])
         ratio = f"{theirs[0] / ours:.2f}" if theirs else ""
@@ -74,7 +80,7 @@ def extras(folder):
         "16": [f"16 {adamw}"],
         "4": [f"4 {adamw}"],
     }.items():
-        flags = f"--data {path} --split none --precision float32 --epochs 30 --hidden"
+        flags = f"--data {path} --split none --precision float32 --epochs 8 --hidden"
         base, *times = least_seconds(folder, [(f"{flags} {n}", PROGRAM) for n in [plain, *others]])
         for name, seconds in zip(others, times, strict=True):
             print(f"| {name}, against {plain} | {seconds / base:.2f} |")
