@@ -18,7 +18,8 @@ namespace {
 constexpr size_t most_maps = 8;  // For one contest. Past these limits the best configs are listed.
 constexpr size_t most_map_rates = 12;
 constexpr size_t most_lines = 32;
-constexpr size_t most_profile_values = 10;
+constexpr size_t most_profile_values = 8;
+constexpr size_t profile_stretches = 4;
 constexpr double papers_rate = 32;
 constexpr std::string_view guessing_words = "no better than guessing";
 
@@ -134,7 +135,8 @@ std::string table_text(const Contest& contest, const Entrants& listed) {
   add_column("runs", [](const Entrant& one) { return with_commas(one.summary->runs); });
   if (contest.counts_epochs())
     add_column("converged", [](const Entrant& one) { return with_commas(one.summary->converged); });
-  add_mean("epochs", &Summary::epochs_mean);
+  add_mean(std::ranges::count(contest.axes(), "epochs") > 0 ? "epochs run" : "epochs",
+           &Summary::epochs_mean);
   add_mean("effective weights", &Summary::effective_weights_mean);
   add_mean("training loss", &Summary::train_loss_mean);
   add_error("validation error", &Summary::validation_error_mean);
@@ -147,25 +149,33 @@ std::string table_text(const Contest& contest, const Entrants& listed) {
   return align(rows);
 }
 
-// What a list of the best configs alone would hide: each axis, and the best that its values reach.
+// "2: 5.0%, 4: 3.3%", or for many values "2 to 16: 3.3%, 17 to 90: 4.1%".
+std::string axis_profile(const Contest& contest, size_t axis, const Entrants& best_first) {
+  std::map<std::pair<double, std::string>, const Entrant*> by_value;
+  for (const Entrant* entrant : best_first) {
+    const std::string& value = entrant->values[axis];
+    if (!value.empty()) by_value.try_emplace({std::strtod(value.c_str(), nullptr), value}, entrant);
+  }
+  Entrants best;
+  for (const auto& [value, entrant] : by_value) best.push_back(entrant);
+  const size_t count = best.size() <= most_profile_values ? best.size() : profile_stretches;
+  std::vector<std::string> items;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t first = i * best.size() / count;
+    const auto stretch = std::span(best).subspan(first, (i + 1) * best.size() / count - first);
+    items.push_back(fmt::format("{}{}: {}", stretch.front()->values[axis],
+                                stretch.size() == 1 ? "" : " to " + stretch.back()->values[axis],
+                                contest.measure(*std::ranges::min(stretch, {}, rank_of))));
+  }
+  return fmt::format("{}", fmt::join(items, ", "));
+}
+
+// A list of the best configs alone would hide most values of each axis.
 std::string profile_text(const Contest& contest, const Entrants& best_first) {
   Cells rows;
   for (size_t axis = 0; axis < contest.axes().size(); ++axis) {
-    std::map<std::pair<double, std::string>, const Entrant*> best;
-    for (const Entrant* entrant : best_first) {
-      const std::string& value = entrant->values[axis];
-      if (!value.empty()) best.try_emplace({std::strtod(value.c_str(), nullptr), value}, entrant);
-    }
-    if (best.empty()) continue;
-    std::vector<std::string> items;
-    items.reserve(best.size());
-    for (const auto& [value, entrant] : best)
-      items.push_back(fmt::format("{}: {}", value.second, contest.measure(*entrant)));
-    rows.push_back({std::string(contest.axes()[axis]),
-                    items.size() <= most_profile_values
-                        ? fmt::format("{}", fmt::join(items, ", "))
-                        : fmt::format("{} values, from {} to {}", with_commas(std::ssize(items)),
-                                      best.begin()->first.second, best.rbegin()->first.second)});
+    if (std::string profile = axis_profile(contest, axis, best_first); !profile.empty())
+      rows.push_back({std::string(contest.axes()[axis]), std::move(profile)});
   }
   return fmt::format("  The best {} along each axis:\n{}", contest.measure_name(), align(rows, 2));
 }

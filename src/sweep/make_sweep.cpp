@@ -168,11 +168,14 @@ Sweep make_sweep(const Design& design, const Loader& load) {
 
   Job& job = sweep.job;
   SourceList sources(load, job.sources);
+  size_t grids = 0;
   const auto add_grid = [&](const SectionPlan& plan, const std::string& name, size_t patterns) {
-    for (Config& config : section_grid(plan, job, sources.place_of(name, plan.reader, patterns))) {
-      if (repeats_differ) sweep.repeats.emplace(config.id, plan.repeats);
-      job.configs.push_back(std::move(config));
-    }
+    std::vector<Config> grid =
+        section_grid(plan, job, sources.place_of(name, plan.reader, patterns));
+    for (size_t i = 0; repeats_differ && i < grid.size(); ++i)
+      sweep.repeats.emplace(grid[i].id, plan.repeats);
+    if (++grids == 1) return job.configs.swap(grid);
+    std::ranges::move(grid, std::back_inserter(job.configs));
   };
   for (const SectionPlan& plan : plans) {
     for (const std::string& name : plan.data) {
@@ -181,7 +184,7 @@ Sweep make_sweep(const Design& design, const Loader& load) {
     }
   }
   errors.throw_if_any();
-  sort_distinct(job.configs);
+  if (grids > 1) sort_distinct(job.configs);
   return sweep;
 }
 

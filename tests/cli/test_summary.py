@@ -47,7 +47,7 @@ def test_a_large_grid_shows_every_axis_and_its_rates_in_few_digits(mlpsweep):
     text = mlpsweep(f"run --data {IRIS} {axes} --epochs 1 --seeds 1 -o out.h5").stdout
     assert re.search(r"trainer +adam: [\d.]+%, sgd: [\d.]+%", text)
     assert re.search(r"hidden +2: [\d.]+%, 4-3: [\d.]+%", text)
-    assert "18 values, from 0.001 to 0.0865" in text
+    assert re.search(r"rate +0.001 to 0.0022: .* to 0.0865: [\d.]+%", text)
     assert not re.search(r"[1-9]\d{3}", text)
 
 
