@@ -7,9 +7,10 @@ import time
 import warnings
 from functools import partial
 
+import h5py
 import numpy as np
 from bench.compare import compare_lm, duration, header, in_turns, ratio, row
-from bench.work import Work, final_loss, starts, time_ours
+from bench.work import Work, final_loss, run, starts
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
@@ -26,6 +27,14 @@ NETS = [
         (784, 256, 10, 2048, "relu"),
     ]
 ]
+
+
+def our_lbfgs(folder, work):
+    """CPU seconds for an iteration, with default traces."""
+    flags = [*work.flags(folder), "--seeds", int(np.clip(5e8 / work.flops, 1, 2000)), "--epochs"]
+    idle, busy = (min(run(folder, *flags, n)[0] for _ in range(2)) for n in (0, ITERATIONS))
+    with h5py.File(os.path.join(folder, "bench.h5")) as file:
+        return (busy - idle) / file["runs/epochs"][()].sum()
 
 
 def sklearn_lbfgs(work, start):
@@ -46,9 +55,9 @@ def compare_lbfgs(folder, rounds):
     header("work", "iteration", "scikit-learn's", "ratio", "loss: ours, its")
     for work in NETS:
         (start,) = starts(folder, *work.flags(folder), "--seeds", 1, "--epochs", 0)
-        (ours, _), (theirs, their_loss) = in_turns(
+        ours, (theirs, their_loss) = in_turns(
             rounds,
-            partial(time_ours, folder, work, 0.2),
+            partial(our_lbfgs, folder, work),
             lambda work=work, start=start: min(sklearn_lbfgs(work, start) for _ in range(3)),
         )
         losses = f"{final_loss(folder, work, ITERATIONS):.3g}, {their_loss:.3g}"
