@@ -5,7 +5,7 @@ import html
 import os
 import tempfile
 import warnings
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -141,7 +141,7 @@ class Model:
         if frame and rows_of(frame) < LONG_CALL_ROWS:
             result = method(*arguments, watch)
         else:
-            result = watched(lambda watch: method(*arguments, watch), watch, "rows")
+            result = watched(partial(method, *arguments), watch, "rows")
         warn(watch, 4)
         return result
 

@@ -62,8 +62,8 @@ def curve(
 
     label, unit = _result_label(runs, y)
     ax.set(xlabel=setting_label(runs, x), ylabel=label)
-    if 0 < 20 * points["mean"].min() < points["mean"].max():
-        style.log_y(ax, label, zeros=False)
+    if unit == 1 and 0 < 20 * points["mean"].min() < points["mean"].max():
+        style.log_y(ax, label)
     style.show_times(ax.yaxis, unit)
     style.legend(ax, **(style.ABOVE | {"ncol": 2} if len(lines) > 3 else {}))
     return ax

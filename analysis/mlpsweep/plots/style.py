@@ -139,11 +139,11 @@ def log_x(ax: Axes, label: str, at: Any = None) -> None:
     round_ticks(ax.xaxis, at)
 
 
-def log_y(ax: Axes, label: str, *, zeros: bool = True) -> None:
-    """A logarithmic axis for what has been drawn. With `zeros`, one that can show a zero too."""
+def log_y(ax: Axes, label: str) -> None:
+    """A logarithmic axis for what has been drawn. If that reaches zero, so does the axis."""
     ax.set_ylabel(label)
     low, high = ax.dataLim.minposy, ax.dataLim.y1
-    if zeros and ax.dataLim.y0 <= 0:
+    if ax.dataLim.y0 <= 0:
         if high > 0:
             ax.set_yscale("symlog", linthresh=10.0 ** math.floor(math.log10(max(low, 1e-300))))
         return

@@ -52,7 +52,13 @@ def axis_curves(problem: Problem, name: str, most: int) -> Iterator[Figure]:
     value = "test_error" if tested else problem.outcome.column
     apart = problem.conditions or [each for each in problem.varied if each == "trainer"]
     panels = []
-    for setting in list(dict.fromkeys([*problem.conditions, *problem.varied]))[:most]:
+    # A setting that merely follows from the trainer is no axis.
+    axes = [
+        each
+        for each in dict.fromkeys([*problem.conditions, *problem.varied])
+        if each in apart or telling_settings(problem.configs, [each], apart)
+    ]
+    for setting in axes[:most]:
         by = [each for each in apart if each != setting]
         points = problem.profile(setting, *by)
         for other in by:
