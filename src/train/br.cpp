@@ -41,9 +41,7 @@ class BayesianRegularisation final : public Trainer<T> {
     if (!moved) return {.refusal = Stop::damping_limit};
     value_ = marquardt_.linearise();
     weigh_evidence();
-    return {.totals = value_.totals,
-            .step = {.change = marquardt_.last_step()},
-            .effective_weights = gamma_};
+    return {.totals = value_.totals, .step = marquardt_.last_step(), .effective_weights = gamma_};
   }
 
  private:

@@ -41,7 +41,7 @@ class Gdx final : public Trainer<T> {
       steer(0, 1);
     }
     return {.totals = value_.totals,
-            .step = moved ? Step<T>{step_.data(), &objective_.pass()} : Step<T>{}};
+            .step = moved ? objective_.step_taken(step_.data()) : Step<T>{}};
   }
 
  private:

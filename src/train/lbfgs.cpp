@@ -90,7 +90,10 @@ class Lbfgs final : public Trainer<T> {
       curvature_.clear();
       found = search();
     }
-    if (!found) return {.refusal = Stop::stalled};
+    if (!found) {
+      objective_.return_to_net();
+      return {.refusal = Stop::stalled};
+    }
 
     const std::span<T> step = curvature_.next_step();
     kernels_.combine(1, trial_.data(), -1, weights_.data(), step);
@@ -99,7 +102,7 @@ class Lbfgs final : public Trainer<T> {
     weights_.swap(trial_);
     gradient_.swap(trial_gradient_);
     value_ = tried_;
-    return {.totals = value_.totals, .step = {.change = step.data()}};
+    return {.totals = value_.totals, .step = objective_.step_taken(step.data())};
   }
 
  private:

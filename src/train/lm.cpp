@@ -19,7 +19,7 @@ class LevenbergMarquardt final : public Trainer<T> {
       if (!moved) return {.refusal = Stop::damping_limit};
       value.totals.loss = moved->totals.loss;
     }
-    return {.totals = value.totals, .step = {.change = marquardt_.last_step()}};
+    return {.totals = value.totals, .step = marquardt_.last_step()};
   }
 
  private:

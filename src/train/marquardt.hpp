@@ -22,7 +22,7 @@ class Marquardt {
 
   const NormalEquations<T>& equations() const { return *equations_; }
   const Buffer<T>& gradient() const { return gradient_; }
-  const T* last_step() const { return step_.data(); }
+  Step<T> last_step() { return objective_.step_taken(step_.data()); }
 
   // Finds the objective, its gradient and the normal equations at the net's weights.
   ObjectiveValue linearise() {
@@ -48,6 +48,7 @@ class Marquardt {
       step_.swap(trial_step_);
       return tried;
     }
+    objective_.return_to_net();
     return std::nullopt;
   }
 

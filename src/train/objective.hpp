@@ -41,6 +41,16 @@ class Objective {
 
   Pass<T>& pass() { return pass_; }
 
+  // The step that led to the weights that were last evaluated. The pass still holds their last
+  // block, which saves a trace from taking it forward again, unless a source has reused the rows'
+  // memory.
+  Step<T> step_taken(const T* change) {
+    return {.change = change, .batch = training_.rows.source == nullptr ? &pass_ : nullptr};
+  }
+
+  // After trials that led nowhere, this makes the last step_taken() true again.
+  void return_to_net() { evaluate(training_.net.parameters.data()); }
+
   ObjectiveValue evaluate(const T* parameters) {
     return walk(parameters, [](const Rows<T>&, size_t) {});
   }

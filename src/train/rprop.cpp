@@ -30,7 +30,7 @@ class Rprop final : public Trainer<T> {
       weights_[i] += step_[i];
     }
     return {.totals = objective_.differentiate(weights_.data(), gradient_.data()).totals,
-            .step = {.change = step_.data()}};
+            .step = objective_.step_taken(step_.data())};
   }
 
  private:

@@ -49,7 +49,8 @@ class Scg final : public Trainer<T> {
     } else if (agreement < 0.25) {
       lambda_ += delta * (1 - agreement) / squared_length;  // 8.
     }
-    return {.totals = value_.totals, .step = {.change = has_moved_ ? step_.data() : nullptr}};
+    return {.totals = value_.totals,
+            .step = has_moved_ ? objective_.step_taken(step_.data()) : Step<T>{}};
   }
 
  private:
