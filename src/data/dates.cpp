@@ -155,6 +155,18 @@ class Stamp {
   double clock_ = 0;
 };
 
+// Whether days are in order, and mostly the same step apart, which is a month at most.
+bool ticks_like_a_clock(const std::vector<double>& days) {
+  std::vector<double> steps;
+  for (size_t i = 1; i < days.size(); ++i) {
+    if (const double step = std::abs(days[i] - days[i - 1]); step > 0) steps.push_back(step);
+  }
+  if (steps.size() < 10 || share_in_order(days) < 1) return false;
+  std::ranges::sort(steps);
+  const double longer = steps[3 * steps.size() / 4];
+  return longer <= 31 && longer < 1.2 * steps[steps.size() / 10];
+}
+
 size_t count_filled(const std::vector<double>& values) {
   return static_cast<size_t>(
       std::ranges::count_if(values, [](double v) { return !std::isnan(v); }));
@@ -191,6 +203,8 @@ bool are_dates_as_numbers(const Sheet& sheet, size_t column) {
   };
   if (lies_within(1e9, 2.2e9) || lies_within(1e12, 2.2e12))
     return sheet.rows() >= 20 && share_in_order(sheet.values(column, sheet.all_rows())) == 1;
+  if (lies_within(30'000, 55'000))
+    return sheet.rows() >= 20 && ticks_like_a_clock(sheet.values(column, sheet.all_rows()));
   if (!census.is_whole || !lies_within(1900'00'00, 2100'00'00)) return false;
   return std::ranges::none_of(sheet.values(column, sheet.all_rows()), [](double value) {
     const double day = std::fmod(value, 100);

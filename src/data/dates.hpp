@@ -14,7 +14,8 @@ enum class Calendar { none, times_of_day, dates };
 // it has too many values for a category.
 Calendar calendar_of(const Labels& labels);
 
-// Days written as 20240131, or rising seconds or milliseconds since 1970.
+// Days written as 20240131, a spreadsheet's count of days in even steps, or rising seconds or
+// milliseconds since 1970.
 bool are_dates_as_numbers(const Sheet& sheet, size_t column);
 
 struct Times {

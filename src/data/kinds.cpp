@@ -175,18 +175,17 @@ void require_no_units(const Sheet& sheet, size_t index, const Labels& labels) {
   const auto distinct = static_cast<size_t>(std::ranges::count_if(labels, is_text));
   if (distinct <= most_numeric_labels && (distinct < 4 || 2 * distinct <= column.census.texts))
     return;
-  std::map<std::string_view, size_t> units;
+  std::map<std::string_view, std::pair<size_t, const Label*>> units;  // With their first labels.
   for (const Label& label : labels) {
-    const std::string_view unit = is_number_in_any_style(label.text) ? "." : unit_of(label.text);
-    if (!is_text(label) || unit.empty() || 2 * ++units[unit] <= distinct) continue;
-    const Label& first = *std::ranges::find_if(labels, [&](const Label& other) {
-      return is_text(other) && (unit == "." ? is_number_in_any_style(other.text)  //
-                                            : unit_of(other.text) == unit);
-    });
-    refuse(sheet.path, first.line,
-           "column {} holds numbers written like {}; write them with no unit and the file's "
-           "decimal mark, or give --ignore or --categorical",
-           in_quotes(column.name), in_quotes(first.text));
+    if (!is_text(label) || !is_misspelt_number(label.text)) continue;
+    auto& [count, example] = units.try_emplace(unit_of(label.text), 0, &label).first->second;
+    if (2 * ++count <= distinct) continue;
+    const Label& first = *example;
+    refuse(
+        sheet.path, first.line,
+        "column {} holds numbers written like {}; write them plainly, with no unit and the file's "
+        "decimal mark, or give --ignore or --categorical",
+        in_quotes(column.name), in_quotes(first.text));
   }
 }
 

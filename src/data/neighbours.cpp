@@ -24,7 +24,7 @@ std::vector<float> rank_scaled(const std::vector<double>& values) {
   std::vector<double> ranks;
   for (size_t i = 0; i <= most_knots && !some.empty(); ++i) {
     const auto [first, end] =
-        std::ranges::equal_range(some, some[i * (some.size() - 1) / most_knots]);
+        std::equal_range(some.begin(), some.end(), some[i * (some.size() - 1) / most_knots]);
     if (!knots.empty() && knots.back() == *first) continue;
     knots.push_back(*first);
     ranks.push_back(static_cast<double>((first - some.begin()) + (end - some.begin())) /

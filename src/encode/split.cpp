@@ -167,8 +167,9 @@ class Timeline {
   void rotate(Random random) {
     const size_t first = random.below(times());
     const size_t shift = starts_[first];
-    std::ranges::rotate(rows, rows.begin() + static_cast<std::ptrdiff_t>(shift));
-    std::ranges::rotate(starts_, starts_.begin() + static_cast<std::ptrdiff_t>(first));
+    std::rotate(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(shift), rows.end());
+    std::rotate(starts_.begin(), starts_.begin() + static_cast<std::ptrdiff_t>(first),
+                starts_.end());
     for (size_t& start : starts_) start = (start + rows.size() - shift) % rows.size();
   }
 

@@ -46,6 +46,7 @@ TEST_CASE("identifiers, dates, free text and constants are left out whatever the
       [](int i) { return fmt::format("{} Mar 2024", 1 + i % 5); },
       [](int i) { return fmt::format("3/{}/24 10:15 AM", 1 + i % 5); },
       [](int i) { return number(20240301 + i % 5); },
+      [](int i) { return fmt::format("{:.5f}", 45'352 + i / 24.0); },
       [](int i) { return fmt::format("it was seen {} times", i % 80); },
       cycle({"7"}),
       cycle({"same"}),
@@ -171,6 +172,7 @@ TEST_CASE("inputs that only resemble dates, parts or identifiers are kept") {
   CHECK(role_of("c", cycle({"2010-11", "2019-20", "2020-21"})) == "input");
   CHECK(role_of("c", cycle({"dev", "test"})) == "input");
   CHECK(role_of("c", [](int i) { return fmt::format("{:02}.00.00", i % 24); }) == "input");
+  CHECK(role_of("c", [](int i) { return number(31'000 + i * i); }) == "input");
   CHECK(role_of("Week", [](int i) { return number(1 + i / 3); }) == "input");
   CHECK(role_of("PatientID", [](int i) { return number(i % 9); }) == "input");
 }
@@ -278,6 +280,8 @@ TEST_CASE("the task follows the target's values") {
   CHECK(read(with_target(cycle({"0.5", "1.5"})), {.task = "classify"}).outputs() == 2);
   CHECK_SAYS(describe(read(with_target([](int i) { return i == 5 ? "rare" : "usual"; }))),
              "1 class has one row only");
+  CHECK_SAYS(refusal(with_target([](int i) { return fmt::format("({}.5)", i); })),
+             "numbers written like \"(0.5)\"");
   CHECK_SAYS(refusal(with_target(cycle({"cat"}))), "one class only");
   CHECK_SAYS(refusal(with_target(cycle({"2.5"}))), "nothing to learn");
   CHECK_SAYS(refusal(with_target(cycle({"?"}))), "has no values");
