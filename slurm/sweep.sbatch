@@ -105,6 +105,8 @@ fi
 [[ " $*" == *" --threads"* || ! -v SLURM_JOB_CPUS_PER_NODE ]] || fill_allocation
 # From 22.05 to 23.02, srun does not inherit --cpus-per-task.
 [[ ! -v SLURM_CPUS_PER_TASK ]] || export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+# Left to itself, srun lets the other ranks wait for ever for one that died as it started.
+export SLURM_WAIT=${SLURM_WAIT:-30}
 
 saved_before=$(list_saved)
 messages=$(mktemp)

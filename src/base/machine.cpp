@@ -36,6 +36,15 @@ double control_group_limit() {
   return least;
 }
 
+double bytes_in_status(std::string_view heading) {
+  std::ifstream status("/proc/self/status");
+  double kilobytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == heading) status >> kilobytes;
+  }
+  return 1024 * kilobytes;
+}
+
 }  // namespace
 
 std::size_t allowed_cores() {
@@ -52,18 +61,15 @@ double memory_limit() {
   return std::min({physical, static_cast<double>(address_space.rlim_cur), control_group_limit()});
 }
 
+double peak_memory() { return bytes_in_status("VmHWM:"); }
+
 double address_space_left() {
   double left = std::numeric_limits<double>::infinity();
   for (const auto& [resource, heading] :
        {std::pair{RLIMIT_AS, "VmSize:"}, std::pair{RLIMIT_DATA, "VmData:"}}) {
     rlimit limit{};
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
-    std::ifstream status("/proc/self/status");
-    double kilobytes = 0;
-    for (std::string word; status >> word && word != heading;) {
-    }
-    status >> kilobytes;
-    left = std::min(left, static_cast<double>(limit.rlim_cur) - 1024 * kilobytes);
+    left = std::min(left, static_cast<double>(limit.rlim_cur) - bytes_in_status(heading));
   }
   return left;
 }

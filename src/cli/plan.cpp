@@ -16,7 +16,9 @@ namespace mlpsweep::cli {
 namespace {
 
 constexpr double sample_seconds = 2;
-constexpr double program_bytes = 60e6;  // The libraries, MPI's buffers and a part that is waiting.
+constexpr double program_bytes = 20e6;  // The libraries, and MPI's buffers.
+// Results that wait to be saved, and then the files that the last merge has open.
+constexpr double most_saving_bytes = 64e6;
 
 std::string grid_text(const Job& job) {
   std::vector<std::pair<std::string_view, std::vector<std::string>>> settings;
@@ -40,12 +42,16 @@ std::string core_time(double seconds) {
   return fmt::format("{:.2g} core-hours ({} on one core)", seconds / 3600, duration_text(seconds));
 }
 
-std::string cost_text(const Sweep& sweep, std::span<const Unit> units) {
+std::string cost_text(const Sweep& sweep, std::span<const Unit> units, size_t threads) {
+  const double reading_bytes = peak_memory();
   const Timing timing = time_sample(sweep.job, units, sample_seconds);
   const Footprint need = footprint(sweep.job, units);
-  const double rank_bytes = program_bytes + need.worker_bytes * std::max(1, sweep.launch.threads);
-  const double first_bytes =
-      need.table_bytes + bytes_per_listed_unit * static_cast<double>(units.size());
+  const double rank_bytes =
+      program_bytes + need.worker_bytes * static_cast<double>(std::min(threads, units.size()));
+  // Rank 0's peak comes either while it reads the tables, as this command has just done, or later.
+  const double first_bytes = std::max(reading_bytes - need.table_bytes - rank_bytes,
+                                      bytes_per_listed_unit * static_cast<double>(units.size()) +
+                                          std::min(most_saving_bytes, timing.file_bytes));
   Cells rows{
       {"time", "about " + core_time(timing.core_seconds)},
       {"",
@@ -80,14 +86,15 @@ size_t remove_done(const Sweep& sweep, const std::string& output, std::vector<Un
 Exit plan(Arguments& arguments, Caller& caller) {
   const Sweep sweep = requested_sweep(arguments, caller);
   std::vector<Unit> units = list_units(sweep);
-  choose_threads(caller.cluster.placement(), sweep.launch, sweep.job, MemoryLimits());
+  const size_t threads =
+      choose_threads(caller.cluster.placement(), sweep.launch, sweep.job, MemoryLimits());
   const auto planned = std::ssize(units);
   const size_t done = remove_done(sweep, arguments.option(output_option.name), units);
   fmt::print("{}\n\n{}\n{} of {}{}\n", without_controls(describe_data(sweep.job)),
              grid_text(sweep.job), counted(planned, "unit"),
              counted(std::ssize(sweep.job.configs), "config"),
              done == 0 ? "" : fmt::format("; {} left to run", with_commas(std::ssize(units))));
-  if (!units.empty()) fmt::print("\n{}", cost_text(sweep, units));
+  if (!units.empty()) fmt::print("\n{}", cost_text(sweep, units, threads));
   return Exit::done;
 }
 

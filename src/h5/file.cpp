@@ -228,10 +228,6 @@ void Dataset::make_scale(const std::string& name) const {
   check(H5DSset_scale(handle_, name.c_str()));
 }
 
-void Dataset::attach_scale(const Dataset& scale, size_t axis) const {
-  check(H5DSattach_scale(handle_, scale.id(), static_cast<unsigned>(axis)));
-}
-
 bool Group::has(const std::string& name) const {
   return check(H5Lexists(handle_, name.c_str(), H5P_DEFAULT)) > 0;
 }

@@ -1,5 +1,8 @@
 #include "arrays.hpp"
 
+#include <deque>
+#include <map>
+
 #include "mlpsweep/base/text.hpp"
 #include "mlpsweep/h5/records.hpp"
 
@@ -21,24 +24,33 @@ void add_arrays(const h5::Group& group, const std::string& prefix, std::vector<A
 }  // namespace
 
 void write_arrays(const h5::Group& group, std::span<const Array> arrays) {
+  std::deque<h5::Dataset> datasets;
+  std::map<std::string, h5::Dataset> scales;
+  std::vector<h5::Attachment> attachments;
   for (const Array& array : arrays) {
     if (const size_t slash = array.path.find('/'); slash != std::string::npos) {
       if (const std::string folder = array.path.substr(0, slash); !group.has(folder))
         group.create_group(folder);
     }
-    const h5::Dataset dataset = array.whole ? group.create<std::int64_t>(array.path, array.shape)
-                                            : group.create<double>(array.path, array.shape);
+    const h5::Dataset& dataset =
+        datasets.emplace_back(array.whole ? group.create<std::int64_t>(array.path, array.shape)
+                                          : group.create<double>(array.path, array.shape));
     dataset.write<double>(0, array.values);
     dataset.set_attribute("description", array.description);
     dataset.set_attribute("axes", array.axes);
-    for (size_t i = 0; const std::string_view axis : split(array.axes, ',')) {
+    std::vector<const h5::Dataset*>& axes =
+        attachments.emplace_back(h5::Attachment{&dataset}).scales;
+    for (const std::string_view axis : split(array.axes, ',')) {
       const std::string name(axis);
-      dataset.attach_scale(
-          group.has(name) ? group.dataset(name) : h5::create_axis(group, name, array.shape.at(i)),
-          i);
-      ++i;
+      if (!scales.contains(name)) {
+        scales.emplace(name, group.has(name)
+                                 ? group.dataset(name)
+                                 : h5::create_axis(group, name, array.shape.at(axes.size())));
+      }
+      axes.push_back(&scales.at(name));
     }
   }
+  h5::attach_scales(attachments);
 }
 
 std::vector<Array> read_arrays(const h5::Group& group) {

@@ -83,10 +83,11 @@ struct Reader::Tables {
   explicit Tables(h5::File opened) : file(std::move(opened)) {}
 
   h5::File file;
-  h5::TableReader<Entry> entries{file, "runs"};
-  h5::TableReader<Run> runs{file, "runs"};
-  h5::TableReader<CurvePoint> traces{file, "traces"};
-  h5::TableReader<TestOutput> outputs{file, "outputs"};
+  size_t rows = file.dataset("runs/row").stored_rows();
+  h5::LazyTable<Entry> entries{file, "runs"};
+  h5::LazyTable<Run> runs{file, "runs"};
+  h5::LazyTable<CurvePoint> traces{file, "traces"};
+  h5::LazyTable<TestOutput> outputs{file, "outputs"};
 };
 
 Reader::Reader(const std::string& path, std::optional<Seal> seal)
@@ -106,7 +107,7 @@ Reader::Reader(Reader&&) noexcept = default;
 Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;
 
-size_t Reader::size() const { return tables_->runs.size(); }
+size_t Reader::size() const { return tables_->rows; }
 
 const h5::File& Reader::file() const { return tables_->file; }
 
@@ -131,17 +132,17 @@ std::vector<Stretch> Reader::stretches() const {
 
 Entry Reader::entry(size_t row) {
   return reading(path_, [&] {
-    const Entry& entry = tables_->entries.at(row);
+    const Entry& entry = tables_->entries->at(row);
     check_row(entry.config, catalog_.configs.size());
-    check_row(entry.trace_length, tables_->traces.size() + 1);
-    check_row(entry.output_length, tables_->outputs.size() + 1);
+    if (entry.trace_length != 0) check_row(entry.trace_length - 1, tables_->traces->size());
+    if (entry.output_length != 0) check_row(entry.output_length - 1, tables_->outputs->size());
     return entry;
   });
 }
 
 Run Reader::run(size_t row) {
   return reading(path_, [&] {
-    const Run& run = tables_->runs.at(row);
+    const Run& run = tables_->runs->at(row);
     check_row(run.config, catalog_.configs.size());
     check_row(run.launch, catalog_.launches.size());
     return run;
@@ -152,7 +153,7 @@ std::vector<CurvePoint> Reader::curve(const Run& run) {
   return reading(path_, [&] {
     std::vector<CurvePoint> points(static_cast<size_t>(run.trace_length));
     for (size_t i = 0; i < points.size(); ++i)
-      points[i] = tables_->traces.at(static_cast<size_t>(run.trace_start) + i);
+      points[i] = tables_->traces->at(static_cast<size_t>(run.trace_start) + i);
     return points;
   });
 }
@@ -161,7 +162,7 @@ std::vector<double> Reader::test_outputs(const Run& run) {
   return reading(path_, [&] {
     std::vector<double> values(static_cast<size_t>(run.output_length));
     for (size_t i = 0; i < values.size(); ++i)
-      values[i] = tables_->outputs.at(static_cast<size_t>(run.output_start) + i).value;
+      values[i] = tables_->outputs->at(static_cast<size_t>(run.output_start) + i).value;
     return values;
   });
 }
@@ -177,6 +178,15 @@ std::vector<Summary> Reader::summary() const {
     std::vector<Summary> rows = h5::read_table<Summary>(tables_->file, "summary");
     if (rows.size() != catalog_.configs.size()) throw h5::Error("/summary does not match /configs");
     return rows;
+  });
+}
+
+std::vector<double> Reader::mean_seconds() const {
+  return reading(path_, [&] {
+    std::vector<double> seconds(catalog_.configs.size(), NAN);
+    if (const h5::Group summary = file().group("summary"); summary.has("seconds_mean"))
+      summary.dataset("seconds_mean").read(0, std::span(seconds));
+    return seconds;
   });
 }
 

@@ -23,10 +23,10 @@ Request::Request(const Job& job, std::vector<Unit> wanted)
 StoredUnits::StoredUnits(std::vector<Reader> files) : files_(std::move(files)) {
   for (size_t file = 0; file < files_.size(); ++file) {
     const std::vector<Config>& configs = files_[file].catalog().configs;
-    const std::vector<Summary> summary = files_[file].summary();
+    const std::vector<double> seconds = files_[file].mean_seconds();
     for (const Stretch& rows : files_[file].stretches()) {
       const auto config = static_cast<size_t>(rows.config);
-      holdings_.push_back({configs[config].id, file, rows, summary[config].seconds_mean});
+      holdings_.push_back({configs[config].id, file, rows, seconds[config]});
     }
   }
   std::ranges::stable_sort(holdings_, {}, &Holding::config_id);

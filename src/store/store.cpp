@@ -8,9 +8,11 @@ namespace {
 constexpr double save_seconds = 1;
 constexpr double first_save_seconds = 0.5;  // Even of nothing, so that readers find a file.
 constexpr double most_waiting_bytes = 32 << 20;
+constexpr double first_waiting_effort = 16 * effort_of_details;
 constexpr double most_waiting_effort = 256 * effort_of_details;
-constexpr size_t parts_in_a_tier = 32;
+constexpr size_t parts_in_a_tier = 128;
 constexpr double merge_share = 0.01;
+constexpr double most_merge_share = 0.1;
 constexpr double most_growth = 4;
 constexpr double least_seconds_between_merges = 5;
 constexpr double effort_of_any_merge = 1e7;
@@ -39,8 +41,11 @@ void Store::save_if_due() {
   if (since_save_.seconds() > (has_file_ ? save_seconds : first_save_seconds)) save();
 }
 
+// The first parts are small, so that a slow disk shows before it can spoil a short time limit.
 void Store::save_if_full() {
-  if (inbox_.bytes() > most_waiting_bytes || inbox_.effort() > most_waiting_effort) save();
+  const double most_effort =
+      std::clamp(effort_on_disk_ - inherited_effort_, first_waiting_effort, most_waiting_effort);
+  if (inbox_.bytes() > most_waiting_bytes || inbox_.effort() > most_effort) save();
 }
 
 void Store::save() {
@@ -68,12 +73,13 @@ double Store::seconds_to_finish() const {
   return (effort_of_any_merge + effort_on_disk_ + 2 * inbox_.effort()) * seconds_per_effort_;
 }
 
-// When results come fast a merge is never cheap, and readers would wait for the job's end. Merges
-// at each fourfold growth copy, in all, at most a third more than the last of them does.
+// When results come fast a merge is never cheap, and other programs would see nothing until the
+// end. So one is also made at each fourfold growth, unless even that would hold the job up.
 bool Store::is_merge_due() const {
   const double waited = since_merge_.seconds();
   return seconds_to_finish() < merge_share * waited ||
          (waited > least_seconds_between_merges &&
+          seconds_to_finish() < most_merge_share * waited &&
           effort_on_disk_ > most_growth * effort_at_merge_);
 }
 

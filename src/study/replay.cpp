@@ -28,7 +28,7 @@ namespace {
 
 // The launch's kernels begin with its instruction set. Empty if this CPU lacks that.
 std::string simd_of(const Launch& launch) {
-  const std::string name = launch.kernels.substr(0, launch.kernels.find(','));
+  const std::string name = launch.kernels.substr(0, launch.kernels.find_first_of(", "));
   return std::ranges::count(simd_targets(), name) > 0 ? name : "";
 }
 

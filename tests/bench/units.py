@@ -2,12 +2,13 @@
 
     PYTHONPATH=tests python3 -m bench.units [CASE]...
 
-The cases are million, ten-million, traces, share and huge. Each runs on two ranks. The last needs
+The cases are million, ten-million, traces, share, shards, plan and huge. The last needs
 12 GB of memory.
 """
 
 import contextlib
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from support.program import ROOT, Program
+from support.program import IRIS, ROOT, Program
 from support.running import rank_ids
 
 
@@ -100,6 +101,39 @@ def share(program: Program) -> None:
         )
 
 
+def shards(program: Program) -> None:
+    count = 1000
+    for shard in range(1, count + 1):
+        program(f"{tiny_job(program)} --epochs 20 --seeds 50000 --shard {shard}/{count} -o {shard}.h5")
+    for some in (count // 10, count):
+        (program.folder / "out.h5").unlink(missing_ok=True)
+        names = " ".join(f"{shard}.h5" for shard in range(1, some + 1))
+        cost = measure(program, f"merge {names}", ranks=0)
+        print(f"{some} shards: {cost.peak_bytes / 1e6:.0f} MB, {cost.cpu_seconds:.1f} s of CPU")
+
+
+def plan(program: Program) -> None:
+    """The sum of the three figures that `plan` gives for memory, beside a lone process's peak."""
+    chance = np.random.default_rng(0)
+    with h5py.File(program.folder / "large.h5", "w") as file:
+        file["x"], file["y"] = chance.random((400_000, 60)), chance.integers(0, 3, 400_000)
+    for job in (
+        f"--data {IRIS}",
+        "--data large.h5 --hidden 8 --epochs 1 --seeds 1 --threads 1",
+        "--data large.h5 --hidden 8 --epochs 1 --seeds 8 --threads 8",
+        f"--data {IRIS} --trainer lm --hidden 400 --decay 0.01 --epochs 2 --seeds 4 --threads 4",
+        "--data random:2000x10 --reduce false --hidden 4000 --epochs 2 --seeds 4 --threads 4",
+        f"{tiny_job(program)[4:]} --epochs 100 --seeds 20000",
+        f"{tiny_job(program)[4:]} --epochs 1 --trace none --seeds 1000000",
+    ):
+        (program.folder / "out.h5").unlink(missing_ok=True)
+        line = re.search("memory per rank.*", program(f"plan {job}").stdout)[0]
+        sizes = re.findall(r"([\d.]+) ([kMG]?)B", line)
+        planned = sum(float(size) * 1000 ** " kMG".index(unit or " ") for size, unit in sizes)
+        peak = measure(program, f"run {job}", ranks=0).peak_bytes
+        print(f"planned {planned / 1e6:.0f} MB, used {peak / 1e6:.0f} MB: {job}")
+
+
 def huge(program: Program) -> None:
     """Each rank gets one unit, whose initial and final weights take over 2 GB together."""
     line = "run --data random:100000x2 --hidden 1400 --epochs 2 --trace full --seeds 2"
@@ -120,6 +154,8 @@ CASES = {
     "ten-million": lambda program: tiny_units(program, 10**7),
     "traces": traces,
     "share": share,
+    "shards": shards,
+    "plan": plan,
     "huge": huge,
 }
 

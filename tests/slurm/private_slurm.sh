@@ -12,6 +12,7 @@ network=192.0.2 # Reserved for examples, so no real host has such an address.
 if (($# == 2)); then
   hostname "node$2"
   mount -t tmpfs -o size=64m tmpfs /dev/shm
+  rm -rf "tmp-node$2"/* "spool-node$2"/*pmix* # A killed step leaves these in the way of its rerun.
   touch "node$2.made"
   until ip link set eth0 up 2>/dev/null; do sleep 0.02; done
   ip link set lo up
@@ -30,7 +31,8 @@ start_node() {
     kill -0 $!
     sleep 0.02
   done
-  ip link add "cable$!" master bridge up type veth peer name eth0 netns $!
+  # A node that comes back must have the hardware address that the others remember.
+  ip link add "cable$!" master bridge up type veth peer name eth0 address "02:00:00:00:00:0$1" netns $!
 }
 
 printf '%s\n' "127.0.0.1 localhost" "$network."{"1 node1","2 node2","3 node3"} \
@@ -42,7 +44,7 @@ ip link set lo up
 ip link add bridge address 02:00:00:00:00:10 up type bridge
 ip address add "$network.10/24" dev bridge
 
-mkdir state spool-node{1,2,3}
+mkdir state {spool,tmp}-node{1,2,3}
 cat >slurm.conf <<EOF
 ClusterName=private
 SlurmctldHost=$(hostname -s)($network.10)
@@ -51,6 +53,7 @@ SlurmdUser=root
 AuthInfo=socket=$PWD/munge.sock
 StateSaveLocation=$PWD/state
 SlurmdSpoolDir=$PWD/spool-%n
+TmpFS=$PWD/tmp-%n
 SlurmctldPidFile=$PWD/slurmctld.pid
 SlurmdPidFile=$PWD/%n.pid
 SlurmctldLogFile=$PWD/slurmctld.log

@@ -172,12 +172,16 @@ def test_a_signalled_sweep_requeues_itself_and_goes_on_in_the_same_file(mlpsweep
 def test_a_job_that_loses_a_node_is_requeued_and_finishes_the_file(mlpsweep, slurm, launcher, node):
     job = begin_endless(mlpsweep, slurm, "--nodes 3", launcher)
     slurm.power(f"kill {node}")
+    # mpirun notices by itself. Otherwise the controller does, which by default takes five minutes.
+    if launcher == SRUN:
+        slurm(f"scontrol update NodeName=node{node} State=DOWN Reason=power")
     time.sleep(1)
     slurm.power(f"start {node}")
     finish_endless(mlpsweep, slurm, job)
 
 
-@pytest.mark.parametrize("launcher", [pytest.param(SRUN, marks=slow), MPIRUN])
+@slow
+@pytest.mark.parametrize("launcher", [SRUN, MPIRUN])
 def test_a_job_that_is_preempted_with_a_grace_time_is_requeued(mlpsweep, slurm, launcher):
     job = begin_endless(mlpsweep, slurm, "--nodes 3", launcher)
     slurm.submit("--partition urgent --nodes 3 --exclusive --wrap true", mlpsweep.folder)

@@ -53,7 +53,7 @@ def rewrite(change):
         (rewrite(lambda _: b"a,b\n1,2\n"), "not an mlpsweep results file"),
         (make_foreign, "an HDF5 file, but not an mlpsweep results file"),
         (edit(lambda file: file.attrs.modify("format_version", 99)), "use a newer one"),
-        (edit(lambda file: file.copy("configs/decay", "configs/dropout")), "a setting, dropout"),
+        (edit(lambda file: file.copy("configs/decay", "configs/unheard")), "a setting, unheard"),
     ],
     ids=["half", "byte", "zeros", "flip", "empty", "text", "foreign", "format", "setting"],
 )

@@ -13,6 +13,8 @@ std::size_t allowed_cores();
 // The least of physical memory, the control group's limit and the address-space limit, in bytes.
 double memory_limit();
 
+double peak_memory();  // The most that this process has held, in bytes.
+
 // How many more bytes `ulimit -v` and `ulimit -d` let this process map, used or not.
 double address_space_left();
 

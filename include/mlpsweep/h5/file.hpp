@@ -87,8 +87,15 @@ class Dataset : public Object {
   }
 
   void make_scale(const std::string& name) const;
-  void attach_scale(const Dataset& scale, size_t axis) const;
 };
+
+// A dataset that has no dimension scales yet, and one for each of its axes.
+struct Attachment {
+  const Dataset* dataset;
+  std::vector<const Dataset*> scales;
+};
+
+void attach_scales(std::span<const Attachment> attachments);
 
 class Group : public Object {
  public:

@@ -73,8 +73,11 @@ class TableWriter {
     R::fields([&]<class T, class Owner>(const Field& field, T Owner::*) {
       const Dataset& column = columns_.emplace_back(create<T>(group, field));
       column.set_attribute("description", std::string(field.description));
-      column.attach_scale(axis, 0);
     });
+    std::vector<Attachment> attachments;
+    attachments.reserve(columns_.size());
+    for (const Dataset& column : columns_) attachments.push_back({&column, {&axis}});
+    attach_scales(attachments);
   }
 
   size_t size() const { return written_ + window_.size(); }
@@ -163,6 +166,20 @@ class TableReader {
   size_t first_ = 0;
   std::vector<std::optional<Dataset>> columns_;
   std::vector<R> window_;
+};
+
+// The same, but its columns are opened only when it is first used.
+template <HasFields R>
+class LazyTable {
+ public:
+  LazyTable(const Group& parent, const char* name) : parent_(parent), name_(name) {}
+
+  TableReader<R>* operator->() { return table_ ? &*table_ : &table_.emplace(parent_, name_); }
+
+ private:
+  const Group& parent_;
+  const char* name_;
+  std::optional<TableReader<R>> table_;
 };
 
 template <HasFields R>

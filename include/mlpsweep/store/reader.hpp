@@ -78,6 +78,7 @@ class Reader {
   std::vector<Array> details(const Run& run);
 
   std::vector<Summary> summary() const;
+  std::vector<double> mean_seconds() const;  // That one column of the summary.
   std::optional<Answer> answer() const;
 
  private:
