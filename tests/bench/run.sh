@@ -18,7 +18,7 @@ peers=${PEERS:-$PWD/build/peers}
 if [[ ! -d $peers ]]; then
   echo "Installing the peers from conda-forge into $peers" >&2
   micromamba create -y -q -p "$peers" -c conda-forge python=3.12 "jax>=0.10" optax pytorch-cpu \
-    scikit-learn statsmodels pandas h5py "libblas=*=*openblas"
+    scikit-learn catboost lightgbm statsmodels pandas h5py "libblas=*=*openblas"
 fi
 
 # Each peer's OpenBLAS must be free to pick its best kernels.
