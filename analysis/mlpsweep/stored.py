@@ -138,7 +138,8 @@ def _columns(file: h5py.File, inputs: pd.DataFrame) -> list[Column]:
 
 
 def _scaling(table: pd.DataFrame) -> Scaling:
-    return Scaling(*(table[name].to_numpy() for name in ("low", "high", "centre", "spread")))
+    whole = table.assign(low=table.get("low", -np.inf), high=table.get("high", np.inf))
+    return Scaling(*(whole[name].to_numpy() for name in ("low", "high", "centre", "spread")))
 
 
 def _inputs(table: pd.DataFrame, columns: list[Column], knots: dict[str, Any]) -> Inputs:

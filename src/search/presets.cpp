@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "mlpsweep/base/text.hpp"
+#include "mlpsweep/sweep/recipe.hpp"
 
 namespace mlpsweep {
 namespace {
@@ -50,7 +51,7 @@ size_t epochs_for(const Table& table, size_t usual) {
 
 // An encoding that any library can repeat.
 Settings plain_encoding(const Table& table) {
-  return keys("scale={} project={} mark-gaps=true", has_outliers(table) ? "clipped" : "standard",
+  return keys("scale={} project={} mark-gaps=true look-up-labels=true", has_outliers(table) ? "clipped" : "standard",
               is_wide(table));
 }
 
@@ -72,7 +73,7 @@ Settings recipe(const Table& table, const TuneOptions& options) {
   return over(is_plain(table, options)
                   ? plain_encoding(table)
                   : keys("scale=robust mark-gaps=true embedding=periodic gate={} "
-                         "parametrization=capped",
+                         "parametrization=capped look-up-labels=true",
                          table.inputs() < many_inputs ? 0.02 : 0.15),
               common);
 }
@@ -151,7 +152,10 @@ std::vector<Settings> linear_presets(const Table& table, Effort effort) {
   const Settings encoding = plain_encoding(table);
   const bool is_small = table.rows < many_rows;
   Settings dense;
-  if (table.task == Task::regress && products < most_ridge_products) {
+  if (!is_wide(table) && std::ranges::any_of(table.columns, has_many_labels) && products > most_ridge_products / 100) {
+    // Only trainers that take batches can pass over the labels that a row does not have.
+    dense = keys("trainer=adamw layers=0 init-scale=0 rate=0.03 schedule=cosine batch={} epochs=15 patience=5 precision=float32 decay=0.1", batch_for(table));
+  } else if (table.task == Task::regress && products < most_ridge_products) {
     // Spectra can be flat over six decades of decay before the one that fits, so a search that
     // starts in the middle would never find it. With many rows for each input, decay hardly
     // matters.

@@ -16,6 +16,7 @@ namespace {
 // How far past the time limit results are still taken, and the last merge may go on.
 constexpr double late_result_seconds = 1;
 constexpr double late_merge_seconds = 5;
+constexpr double least_merge_seconds = 2;  // Waiting for a hung rank can use up all of the above.
 
 Launch describe_launch(const Caller& caller, const Sweep& sweep, const MemoryLimits& limits) {
   if (!sweep.launch.simd.empty()) use_simd_target(sweep.launch.simd);
@@ -206,7 +207,7 @@ Outcome Study::finish(const std::optional<Answer>& answer) {
   // do.
   const bool may_give_up = time_limit_ > 0 && outcome_.run > 0 && !answer;
   const double left = time_limit_ + late_merge_seconds - caller_.since_start.seconds();
-  const bool is_merged = store_->finish(answer, may_give_up ? left : INFINITY);
+  const bool is_merged = store_->finish(answer, may_give_up ? std::max(left, least_merge_seconds) : INFINITY);
   if (outcome_.ending == Ending::complete) {
     outcome_.left = is_merged ? count_missing() : 0;
     if (outcome_.left > 0) outcome_.ending = Ending::units_missing;

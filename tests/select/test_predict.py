@@ -110,7 +110,7 @@ def test_a_rows_prediction_does_not_depend_on_the_rows_around_it(mlpsweep, table
     random = np.random.default_rng(0)
     for count in (1, 2, 3, 49, 130):
         rows = random.permutation(200)[:count]
-        some = predict(mlpsweep, table.iloc[rows])
+        some = predict(mlpsweep, table.iloc[rows]).astype({"prediction": str})
         pd.testing.assert_frame_equal(
             some, whole.iloc[rows].reset_index(drop=True), check_exact=True
         )

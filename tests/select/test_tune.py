@@ -126,7 +126,7 @@ def test_summary_and_report_show_the_answer_of_a_merged_file(mlpsweep):
     screen = mlpsweep(f"tune {IRIS} -o iris.h5").stdout
     assert mlpsweep("summary iris.h5").stdout.endswith(screen)
     mlpsweep(f"tune {DATA}/wine.csv -o wine.h5")
-    assert "iris.csv" in mlpsweep("merge iris.h5 wine.h5 -o both.h5").stderr
+    assert "that of iris.h5" in mlpsweep("merge iris.h5 wine.h5 -o both.h5").stderr
     subprocess.run([BUILD / "mlpsweep-report", "both.h5"], cwd=mlpsweep.folder, check=True)
     page = (mlpsweep.folder / "report/index.html").read_text()
     assert "A net for iris.csv" in page and "wine.csv" in page

@@ -39,6 +39,7 @@ class Slurm:
             "MLPSWEEP": str(BUILD / "mlpsweep"),
             "OMPI_MCA_btl": "self,vader,tcp",
             "OMPI_MCA_mpi_yield_when_idle": "1",
+            "TMPDIR": "/dev/shm",  # Unlike /tmp, it is a node's own, and empty after a restart.
         }
 
     def __call__(self, line, folder=None, **variables):
