@@ -14,7 +14,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-std::vector<std::string_view> names_of(Takes takes) {
+std::vector<std::string_view> names_of(SettingFlags takes) {
   std::vector<std::string_view> names;
   for (const Setting& setting : settings_taken(takes)) names.push_back(setting.name);
   return names;
@@ -35,14 +35,14 @@ po::options_description describe_flags(const Command& command) {
 
 }  // namespace
 
-std::vector<Setting> settings_taken(Takes takes) {
+std::vector<Setting> settings_taken(SettingFlags takes) {
   constexpr auto spelling =
       std::to_array<std::string_view>({"header", "separator", "decimal", "missing", "encoding"});
   std::vector<Setting> taken;
   all_settings([](std::string_view) {},
                [&](const Setting& setting, auto) {
-                 if (takes == Takes::all ||
-                     (takes == Takes::spelling && std::ranges::count(spelling, setting.name) > 0))
+                 if (takes == SettingFlags::all || (takes == SettingFlags::spelling &&
+                                                    std::ranges::count(spelling, setting.name) > 0))
                    taken.push_back(setting);
                });
   return taken;

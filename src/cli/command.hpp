@@ -33,7 +33,7 @@ struct Arguments {
 };
 
 // Which settings a command takes as flags.
-enum class Takes { none, spelling, all };
+enum class SettingFlags { none, spelling, all };
 
 struct Command {
   std::string_view name;
@@ -44,7 +44,7 @@ struct Command {
   size_t least_files = 0;
   size_t most_files = 0;
   std::vector<Option> options{};
-  Takes settings = Takes::none;
+  SettingFlags settings = SettingFlags::none;
   bool trains = false;  // It stops cleanly on a signal.
   Exit (*run)(Arguments& arguments, Caller& caller) = nullptr;
 };

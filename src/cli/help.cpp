@@ -44,7 +44,7 @@ std::string entry(std::string_view flag, std::string_view text) {
   return result + '\n';
 }
 
-std::string settings_help(Takes takes) {
+std::string settings_help(SettingFlags takes) {
   const std::vector<Setting> taken = settings_taken(takes);
   std::string text;
   std::string heading;
@@ -62,7 +62,7 @@ std::string settings_help(Takes takes) {
                          entry(fmt::format("--{}{}", setting.name, setting.takes_list ? " *" : ""),
                                about);
                });
-  return takes == Takes::all ? fmt::format("{}\n{}", text, list_help) : text;
+  return takes == SettingFlags::all ? fmt::format("{}\n{}", text, list_help) : text;
 }
 
 Exit print_reference(Arguments&, Caller&) {

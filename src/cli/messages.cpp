@@ -30,9 +30,9 @@ std::string_view reason_text(Ending ending) {
 
 }  // namespace
 
-std::string describe_data(const Job& job) {
+std::string describe_data(const Workload& workload) {
   std::vector<std::string> texts;
-  for (const Source& source : job.sources) {
+  for (const Source& source : workload.sources) {
     const std::string_view columns = trim(source.dataset.columns);
     texts.push_back(source.dataset.is_random() ? std::string(columns)
                                                : fmt::format("{}: {}", source.table.path, columns));

@@ -5,7 +5,7 @@
 // What the commands that train say before and after.
 namespace mlpsweep::cli {
 
-std::string describe_data(const Job& job);
+std::string describe_data(const Workload& workload);
 
 // "hidden 8, rate 0.01": the settings that a user needs to tell this config from its neighbours.
 std::string short_name(const Config& config);

@@ -13,7 +13,7 @@ namespace mlpsweep::cli {
 Exit make_model(Tuning tuning, const Arguments& arguments, Caller& caller,
                 std::span<const std::string> derived_from) {
   Study study(caller, tuning.sweep, arguments.option(output_option.name), derived_from);
-  caller.say(describe_data(tuning.sweep.job));
+  caller.say(describe_data(tuning.sweep.workload));
   std::optional<Answer> stored = study.stored_answer();
   if (stored) {
     caller.say(

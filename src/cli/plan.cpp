@@ -20,9 +20,9 @@ constexpr double program_bytes = 20e6;  // The libraries, and MPI's buffers.
 // Results that wait to be saved, and then the files that the last merge has open.
 constexpr double most_saving_bytes = 64e6;
 
-std::string grid_text(const Job& job) {
+std::string grid_text(const Workload& workload) {
   std::vector<std::pair<std::string_view, std::vector<std::string>>> settings;
-  for (const Config& config : job.configs) {
+  for (const Config& config : workload.configs) {
     for (size_t i = 0; auto& [name, value] : setting_texts(config)) {
       if (settings.size() == i) settings.push_back({name, {}});
       std::vector<std::string>& values = settings[i++].second;
@@ -44,8 +44,8 @@ std::string core_time(double seconds) {
 
 std::string cost_text(const Sweep& sweep, std::span<const Unit> units, size_t threads) {
   const double reading_bytes = peak_memory();
-  const Timing timing = time_sample(sweep.job, units, sample_seconds);
-  const Footprint need = footprint(sweep.job, units);
+  const Timing timing = time_sample(sweep.workload, units, sample_seconds);
+  const Footprint need = footprint(sweep.workload, units);
   const double rank_bytes =
       program_bytes + need.worker_bytes * static_cast<double>(std::min(threads, units.size()));
   // Rank 0's peak comes either while it reads the tables, as this command has just done, or later.
@@ -69,13 +69,13 @@ std::string cost_text(const Sweep& sweep, std::span<const Unit> units, size_t th
 
 // Returns how many files it found to look in.
 size_t remove_done(const Sweep& sweep, const std::string& output, std::vector<Unit>& units) {
-  Request request(sweep.job, std::move(units));
+  Request request(sweep.workload, std::move(units));
   size_t files = 0;
   for (const std::string& path :
        {std::filesystem::exists(output) ? output : "", sweep.launch.skip}) {
     if (path.empty()) continue;
     StoredUnits stored(open_results(path));
-    check_same_data(datasets_of(sweep.job), stored.files());
+    check_same_data(datasets_of(sweep.workload), stored.files());
     stored.remove_done(request);
     ++files;
   }
@@ -87,12 +87,12 @@ Exit plan(Arguments& arguments, Caller& caller) {
   const Sweep sweep = requested_sweep(arguments, caller);
   std::vector<Unit> units = list_units(sweep);
   const size_t threads =
-      choose_threads(caller.cluster.placement(), sweep.launch, sweep.job, MemoryLimits());
+      choose_threads(caller.cluster.placement(), sweep.launch, sweep.workload, MemoryLimits());
   const auto planned = std::ssize(units);
   const size_t done = remove_done(sweep, arguments.option(output_option.name), units);
-  fmt::print("{}\n\n{}\n{} of {}{}\n", without_controls(describe_data(sweep.job)),
-             grid_text(sweep.job), counted(planned, "unit"),
-             counted(std::ssize(sweep.job.configs), "config"),
+  fmt::print("{}\n\n{}\n{} of {}{}\n", without_controls(describe_data(sweep.workload)),
+             grid_text(sweep.workload), counted(planned, "unit"),
+             counted(std::ssize(sweep.workload.configs), "config"),
              done == 0 ? "" : fmt::format("; {} left to run", with_commas(std::ssize(units))));
   if (!units.empty()) fmt::print("\n{}", cost_text(sweep, units, threads));
   return Exit::done;
@@ -111,7 +111,7 @@ Command plan_command() {
           .options = {{output_option.name, "FILE",
                        "Count only the units that this results file lacks. It is not changed."},
                       from_option},
-          .settings = Takes::all,
+          .settings = SettingFlags::all,
           .run = plan};
 }
 

@@ -126,7 +126,7 @@ Command predict_command() {
             "For a regression, add `low` and `high`, between which this share of true values lie."},
            {"threshold", "P",
             "For two classes, predict the second where its probability is at least this."}},
-      .settings = Takes::spelling,
+      .settings = SettingFlags::spelling,
       .run = predict};
 }
 

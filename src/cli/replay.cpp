@@ -18,17 +18,18 @@ Exit replay(Arguments& arguments, Caller& caller) {
                              arguments.option("data"));
   const std::string output = arguments.option(output_option.name);
   Study study(caller, found.sweep, output, arguments.files);
-  const std::optional<Run> kept = find_run(output, found.stored.id);
-  study.run(found.sweep.job, {found.unit}, [&](const Result& result) {
-    const Run& run = result.run;
+  const std::optional<RunRow> kept = find_run(output, found.stored.id);
+  study.run(found.sweep.workload, {found.unit}, [&](const Result& result) {
+    const RunRow& run = result.run;
     if (kept && !is_same_outcome(run, *kept)) {
       throw InputError(fmt::format(
           "{} holds this unit as another build or CPU rounded it, and is left as it is; choose "
           "another output",
           output));
     }
-    fmt::print("{}, seed {}: {} after {} epochs, {}\n", short_name(found.sweep.job.configs.front()),
-               run.seed, name_of(run.stop), run.epochs,
+    fmt::print("{}, seed {}: {} after {} epochs, {}\n",
+               short_name(found.sweep.workload.configs.front()), run.seed, name_of(run.stop),
+               run.epochs,
                is_same_outcome(run, found.stored)
                    ? "exactly as stored"
                    : "not as stored: another build or CPU rounds differently");

@@ -33,12 +33,13 @@ Loader refusing_changes(const Loader& load, const std::vector<Dataset>& known,
 
 Design requested_design(const std::string& job_file, const Settings& flags, Caller& caller) {
   if (!job_file.empty()) caller.job_text = read_job_file(job_file);
-  return with_flags(parse_job(caller.job_text, job_file), flags);
+  return apply_flags(parse_job(caller.job_text, job_file), flags);
 }
 
 Loader requested_loader(const Arguments& arguments, const Design& design) {
-  return loader_after({arguments.option(output_option.name), arguments.option(from_option.name),
-                       skipped_file(design.front().settings)});
+  return loader_from_results({arguments.option(output_option.name),
+                              arguments.option(from_option.name),
+                              skipped_file(design.front().settings)});
 }
 
 Sweep requested_sweep(const Arguments& arguments, Caller& caller) {
@@ -54,7 +55,7 @@ Sweep requested_sweep(const Arguments& arguments, Caller& caller) {
   const StoredDesign stored = read_design(results);
   // The new file can then be repeated without the old one.
   caller.job_text = job_text(stored.design);
-  const Design design = with_flags(stored.design, arguments.settings);
+  const Design design = apply_flags(stored.design, arguments.settings);
   const Loader load = requested_loader(arguments, design);
   return make_sweep(design, arguments.settings.contains(data_setting.name)
                                 ? load

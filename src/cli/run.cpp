@@ -15,10 +15,10 @@ Exit run(Arguments& arguments, Caller& caller) {
   std::vector<std::string> derived_from;
   if (arguments.has(from_option.name)) derived_from.push_back(arguments.option(from_option.name));
   Study study(caller, sweep, output, derived_from);
-  caller.say(fmt::format("{}\n{} of {}", describe_data(sweep.job),
+  caller.say(fmt::format("{}\n{} of {}", describe_data(sweep.workload),
                          counted(std::ssize(units), "unit"),
-                         counted(std::ssize(sweep.job.configs), "config")));
-  study.run(sweep.job, std::move(units));
+                         counted(std::ssize(sweep.workload.configs), "config")));
+  study.run(sweep.workload, std::move(units));
   const Exit status = conclude(study.finish(), caller);
   if (status == Exit::done) fmt::print("{}", overview_text(read_overview(output)));
   return status;
@@ -40,7 +40,7 @@ Command run_command() {
               "mpirun mlpsweep run jobs/shibata.ini --time-limit 4h -o shibata.h5",
           .most_files = 1,
           .options = {output_option, from_option},
-          .settings = Takes::all,
+          .settings = SettingFlags::all,
           .trains = true,
           .run = run};
 }

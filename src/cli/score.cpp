@@ -40,7 +40,7 @@ Command score_command() {
           .least_files = 2,
           .most_files = 2,
           .options = {json_option},
-          .settings = Takes::spelling,
+          .settings = SettingFlags::spelling,
           .run = score};
 }
 

@@ -2,7 +2,7 @@
 
 namespace mlpsweep::cli {
 
-// Undoes or guards against what the process's surroundings could do to a job. Call it first.
+// Undoes or guards against what the process's surroundings could do to a launch. Call it first.
 void prepare_process();
 
 }  // namespace mlpsweep::cli

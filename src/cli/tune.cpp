@@ -56,7 +56,7 @@ Command tune_command() {
                   {"effort", "LEVEL", "How far to search: quick, normal (the default) or high."},
                   {"plain", "", "Keep to plain nets, which any library can rebuild."},
                   json_option},
-      .settings = Takes::all,
+      .settings = SettingFlags::all,
       .trains = true,
       .run = tune_table};
 }

@@ -11,8 +11,9 @@ constexpr size_t most_held_bytes = size_t{8} << 20;  // Past this the worker wai
 
 }  // namespace
 
-Crew::Crew(const Job& job, Cluster& cluster, size_t threads, std::vector<Workbench>& benches)
-    : job_(job), rank_(cluster.placement().rank), blas_(threads), workers_(threads) {
+Crew::Crew(const Workload& workload, Cluster& cluster, size_t threads,
+           std::vector<Workbench>& benches)
+    : workload_(workload), rank_(cluster.placement().rank), blas_(threads), workers_(threads) {
   cluster.spread_over(threads);
   benches.resize(threads);
   for (size_t i = 0; i < threads; ++i) {
@@ -80,7 +81,7 @@ void Crew::work(Worker& worker, const std::stop_token& dismissed) {
     std::span<const Unit> rest = worker.batches.front();
     lock.unlock();
     for (const Stopwatch batch; !rest.empty() && !interrupt.stop_requested();) {
-      std::optional<Result> result = worker.bench->run(job_, rest.front(), interrupt);
+      std::optional<Result> result = worker.bench->run(workload_, rest.front(), interrupt);
       if (!result) break;
       post(worker, *std::move(result), dismissed);
       rest = rest.subspan(1);

@@ -19,7 +19,7 @@ namespace mlpsweep {
 class Crew {
  public:
   // The workers take their benches from `benches`, and leave them there for the next round.
-  Crew(const Job& job, Cluster& cluster, size_t threads, std::vector<Workbench>& benches);
+  Crew(const Workload& workload, Cluster& cluster, size_t threads, std::vector<Workbench>& benches);
   ~Crew();
 
   void assign(Assignment assignment);
@@ -52,7 +52,7 @@ class Crew {
   void post(Worker& worker, Result result, const std::stop_token& dismissed);
   void wake_main_thread();
 
-  const Job& job_;
+  const Workload& workload_;
   int rank_;
   OneBlasThread blas_;
   std::stop_source interrupt_;

@@ -3,21 +3,21 @@
 #include <algorithm>
 
 #include "mlpsweep/sweep/estimate.hpp"
-#include "mlpsweep/sweep/problem.hpp"
+#include "mlpsweep/sweep/prepared_rows.hpp"
 
 namespace mlpsweep {
 
-std::vector<UnitCost> unit_costs(const Job& job, std::span<const double> seen_seconds,
+std::vector<UnitCost> unit_costs(const Workload& workload, std::span<const double> seen_seconds,
                                  double slowness) {
   constexpr double seconds_per_unit = 5e-6;
   std::vector<UnitCost> costs;
-  for (const Config& config : job.configs) {
-    const Estimate size = estimate(config, job);
+  for (const Config& config : workload.configs) {
+    const Estimate size = estimate(config, workload);
     costs.push_back({.size = slowness * (seconds_per_unit + size.epoch_seconds * config.epochs),
                      .setup_seconds = size.setup_seconds,
                      .fixed_length = size.fixed_length,
                      .seen_seconds = seen_seconds.empty() ? NAN : seen_seconds[costs.size()],
-                     .family = problem_key(config, job.source_of(config), {}),
+                     .family = rows_key(config, workload.source_of(config), {}),
                      .by_seed = size.shares_by_seed});
   }
   return costs;

@@ -25,19 +25,19 @@ void Farm::share(Source& source) {
   share_values(cluster_, source);
 }
 
-Round::Round(Farm& farm, const Job& job, Scheduler& scheduler, RoundOptions options)
+Round::Round(Farm& farm, const Workload& workload, Scheduler& scheduler, RoundOptions options)
     : cluster_(farm.cluster_),
       scheduler_(scheduler),
       options_(std::move(options)),
-      crew_(std::make_unique<Crew>(job, cluster_, options_.threads, farm.benches_)),
+      crew_(std::make_unique<Crew>(workload, cluster_, options_.threads, farm.benches_)),
       last_heard_(static_cast<size_t>(cluster_.placement().ranks - 1)) {
   if (last_heard_.empty()) return;
-  Orders orders{options_.threads, options_.simd, job.keep};
-  for (Source source : job.sources) {
+  Orders orders{options_.threads, options_.simd, workload.keep};
+  for (Source source : workload.sources) {
     farm.share(source);
     orders.sources.push_back(source.dataset.digest);
   }
-  announce(cluster_, Tag::begin, Packer().put(orders).put(job.configs).take());
+  announce(cluster_, Tag::begin, Packer().put(orders).put(workload.configs).take());
 }
 
 Round::~Round() {  // NOLINT(bugprone-exception-escape)

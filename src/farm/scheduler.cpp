@@ -23,7 +23,7 @@ Unit pop(Queue& queue) {
 
 Scheduler::Scheduler(std::vector<Unit> units, std::vector<UnitCost> costs, size_t workers)
     : forecast_(std::move(costs), units), units_(std::move(units)), workers_(workers) {
-  const auto group_of = [&](const Unit& unit) { return forecast_.cost(unit).problem_of(unit); };
+  const auto group_of = [&](const Unit& unit) { return forecast_.cost(unit).rows_key_of(unit); };
   std::ranges::stable_sort(units_, {}, [&](const Unit& unit) {
     return std::pair{group_of(unit), -forecast_.cost(unit).size};
   });

@@ -40,11 +40,12 @@ class Server {
   void begin(std::string bytes) {
     Unpacker parts(bytes);
     const auto orders = parts.get<Orders>();
-    Job job{.configs = parts.get<std::vector<Config>>(), .keep = orders.keep};
+    Workload workload{.configs = parts.get<std::vector<Config>>(), .keep = orders.keep};
     std::string().swap(bytes);
-    for (const std::string& digest : orders.sources) job.sources.push_back(sources_.at(digest));
+    for (const std::string& digest : orders.sources)
+      workload.sources.push_back(sources_.at(digest));
     if (!orders.simd.empty()) use_simd_target(orders.simd);
-    Crew crew(job, cluster_, orders.threads, benches_);
+    Crew crew(workload, cluster_, orders.threads, benches_);
     for (since_report_.restart(); take_orders(crew);) {
       if (should_stop_()) crew.interrupt();
       // One message at a time, so that results wait with the workers, who then wait too.

@@ -22,39 +22,40 @@ Novelty::Novelty(const Model& model) {
   }
   for (const Feature* input : firsts) {
     if (input == nullptr) continue;
-    Watch& watch = watches_.emplace_back(Watch{columns[static_cast<size_t>(input->slot)]});
+    ColumnTally& tally =
+        tallies_.emplace_back(ColumnTally{columns[static_cast<size_t>(input->slot)]});
     if (!input->is_number()) continue;
     const bool is_scaled = input->centre != 0 || input->spread != 1;
     const double reach = is_scaled ? usual_spreads * input->spread : HUGE_VAL;
-    watch.low = input->centre - reach;
-    watch.high = input->centre + reach;
+    tally.low = input->centre - reach;
+    tally.high = input->centre + reach;
   }
 }
 
 void Novelty::add(const Table& rows) {
   rows_ += static_cast<long long>(rows.rows);
   for (size_t row = 0; row < rows.rows; ++row) {
-    for (Watch& watch : watches_) {
-      const double value = rows.row(row)[static_cast<size_t>(watch.column->slot)];
-      watch.unusual += value < watch.low || value > watch.high ? 1 : 0;
-      watch.missing += std::isnan(value) ? 1 : 0;
+    for (ColumnTally& tally : tallies_) {
+      const double value = rows.row(row)[static_cast<size_t>(tally.column->slot)];
+      tally.unusual += value < tally.low || value > tally.high ? 1 : 0;
+      tally.missing += std::isnan(value) ? 1 : 0;
     }
   }
 }
 
 std::vector<std::string> Novelty::remarks() const {
   std::vector<std::string> remarks;
-  for (const Watch& watch : watches_) {
+  for (const ColumnTally& tally : tallies_) {
     const auto remark = [&](const std::string& text) {
-      remarks.push_back(fmt::format("Column \"{}\" {}.", watch.column->name, text));
+      remarks.push_back(fmt::format("Column \"{}\" {}.", tally.column->name, text));
     };
-    const std::string rows = counted(watch.unusual, "row");
-    if (rows_ > 1 && watch.missing == rows_ && watch.column->levels.size() != 1) {
+    const std::string rows = counted(tally.unusual, "row");
+    if (rows_ > 1 && tally.missing == rows_ && tally.column->levels.size() != 1) {
       remark("is empty in every row");
-    } else if (watch.unusual > 0 && watch.column->kind == Kind::number) {
+    } else if (tally.unusual > 0 && tally.column->kind == Kind::number) {
       remark(fmt::format(
           "is far from its usual values in training in {}; predictions there may be poor", rows));
-    } else if (watch.unusual > 0) {
+    } else if (tally.unusual > 0) {
       remark(fmt::format(
           "has a label that training never saw in {}; it counts as none of the known ones", rows));
     }

@@ -7,8 +7,8 @@
 namespace mlpsweep {
 
 // Memory that the other processes on a node can map. It is a file without a name, so it needs
-// neither MPI's shared windows, which some sites turn off, nor room in /dev/shm, and a killed job
-// leaves nothing behind.
+// neither MPI's shared windows, which some sites turn off, nor room in /dev/shm, and a killed
+// launch leaves nothing behind.
 class NodeMemory {
  public:
   // How another process finds it.

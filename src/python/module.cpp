@@ -12,7 +12,7 @@ namespace mlpsweep::python {
 namespace {
 
 // Calls work(the frame, or null for None) with the GIL released.
-auto with_frame(const py::object& frame, const auto& work) {
+auto call_without_gil(const py::object& frame, const auto& work) {
   std::optional<BorrowedFrame> borrowed;
   if (!frame.is_none()) borrowed.emplace(frame);
   const py::gil_scoped_release released;
@@ -33,11 +33,11 @@ NewRows new_rows(const Frame* frame, const std::string& path, const Keywords& sp
 
 // The groups of a results file that `load`, `curves` and `details` read.
 py::dict to_groups(const Results& results) {
-  std::vector<Run> runs;
+  std::vector<RunRow> runs;
   std::vector<CurvePoint> points;
   py::dict details;
   for (const Result& result : results.units) {
-    Run& run = runs.emplace_back(result.run);
+    RunRow& run = runs.emplace_back(result.run);
     run.trace_start = std::ssize(points);
     run.trace_length = std::ssize(result.curve);
     points.insert(points.end(), result.curve.begin(), result.curve.end());
@@ -117,13 +117,13 @@ void define_model(py::module_& module) {
       .def("predict",
            [](TunedModel& self, const py::object& frame, Text path, const Keywords& spelling,
               std::optional<double> coverage, Watch& watch) {
-             return to_memory(with_frame(frame, [&](const Frame* rows) {
+             return to_memory(call_without_gil(frame, [&](const Frame* rows) {
                return self.predict(new_rows(rows, path, spelling), coverage, watch);
              }));
            })
       .def("score", [](const TunedModel& self, const py::object& frame, Text path,
                        const Keywords& spelling, Watch& watch) {
-        return with_targets(with_frame(frame, [&](const Frame* rows) {
+        return with_targets(call_without_gil(frame, [&](const Frame* rows) {
           return self.score(new_rows(rows, path, spelling), watch);
         }));
       });
@@ -139,13 +139,13 @@ void define_training(py::module_& module) {
   using Text = const std::string&;
   module.def("run", [](const py::object& frame, const Keywords& keywords, Text job, Text output,
                        Watch& watch) {
-    return to_groups(with_frame(frame, [&](const Frame* table) {
+    return to_groups(call_without_gil(frame, [&](const Frame* table) {
       return run_sweep({table, keywords, job, output}, watch);
     }));
   });
   module.def("tune", [](const py::object& frame, const Keywords& keywords, Text job, Text output,
                         Text effort, bool plain, Watch& watch) {
-    return with_frame(frame, [&](const Frame* table) {
+    return call_without_gil(frame, [&](const Frame* table) {
       return tune_table({table, keywords, job, output}, tune_options(effort, plain), watch);
     });
   });

@@ -23,13 +23,13 @@ Design design_of(const TrainingCall& call, Caller& caller) {
   Settings settings = settings_of(call.keywords);
   if (call.frame != nullptr) settings[std::string(data_setting.name)] = {std::string(frame_path)};
   const std::string text = call.job_file.empty() ? "" : read_job_file(call.job_file);
-  Design design = with_flags(parse_job(text, call.job_file), settings);
+  Design design = apply_flags(parse_job(text, call.job_file), settings);
   caller.job_text = job_text(design);
   return design;
 }
 
 Loader loader_of(const TrainingCall& call) {
-  if (call.frame == nullptr) return loader_after({call.output});
+  if (call.frame == nullptr) return loader_from_results({call.output});
   return [&frame = *call.frame](const std::string&, const ReadOptions& options, size_t) {
     Source source = source_of(read_table(frame, options), options);
     // A results file refuses two tables with one path, so each frame gets a name of its own.
@@ -38,8 +38,8 @@ Loader loader_of(const TrainingCall& call) {
   };
 }
 
-void note_reading(const Job& job, Watch& watch) {
-  for (const auto& [dataset, table] : job.sources) {
+void note_reading(const Workload& workload, Watch& watch) {
+  for (const auto& [dataset, table] : workload.sources) {
     watch.reading += dataset.columns;
     for (const Leak& leak : table.leaks) watch.warnings.push_back(leak.sentence);
     if (const auto dropped = static_cast<long long>(table.dropped_rows); dropped > 0)
@@ -83,9 +83,9 @@ Settings settings_of(const Keywords& keywords) {
 Results run_sweep(const TrainingCall& call, Watch& watch) {
   Caller caller = caller_of(watch, "mlpsweep run");
   Sweep sweep = make_sweep(design_of(call, caller), loader_of(call));
-  note_reading(sweep.job, watch);
+  note_reading(sweep.workload, watch);
   Study study(caller, sweep, call.output);
-  study.run(sweep.job, list_units(sweep));
+  study.run(sweep.workload, list_units(sweep));
   note_outcome(study.finish(), watch);
   return study.take_results();
 }
@@ -94,7 +94,7 @@ std::unique_ptr<TunedModel> tune_table(const TrainingCall& call, const TuneOptio
                                        Watch& watch) {
   Caller caller = caller_of(watch, "mlpsweep tune");
   Tuning tuning = plan_tuning(design_of(call, caller), options, loader_of(call));
-  note_reading(tuning.sweep.job, watch);
+  note_reading(tuning.sweep.workload, watch);
   Study study(caller, tuning.sweep, call.output);
   std::optional<Answer> answer = tune(study, tuning, study.stored_answer());
   note_outcome(study.finish(answer), watch);

@@ -70,8 +70,8 @@ std::vector<Neighbour> neighbours_beyond(std::span<const Config> configs, const 
   return neighbours;
 }
 
-double seconds_on_all_folds(const Config& config, const Job& job) {
-  return estimate(config, job).epoch_seconds * config.epochs *
+double seconds_on_all_folds(const Config& config, const Workload& workload) {
+  return estimate(config, workload).epoch_seconds * config.epochs *
          std::max(1, SplitPlan::parse(config.split).folds);
 }
 

@@ -20,6 +20,6 @@ std::vector<Neighbour> neighbours_beyond(std::span<const Config> configs, const 
                                          const Config& winner);
 
 // An estimate from the config's shape alone, should it run to its epoch limit.
-double seconds_on_all_folds(const Config& config, const Job& job);
+double seconds_on_all_folds(const Config& config, const Workload& workload);
 
 }  // namespace mlpsweep

@@ -73,19 +73,20 @@ Sweep read_for_tuning(const Design& design, const Loader& load) {
       over(settings,
            {{"split", {"cv5"}}, {"seeds", {"1"}}, {"trace", {"none"}}, {"hidden", {"1"}}}),
       load);
-  if (sweep.job.sources.size() > 1 || sweep.job.sources.front().dataset.is_random())
+  if (sweep.workload.sources.size() > 1 || sweep.workload.sources.front().dataset.is_random())
     throw InputError("tune takes one table; for several, or for random data, use run");
-  if (sweep.job.configs.size() > 1)
+  if (sweep.workload.configs.size() > 1)
     throw InputError("tune takes one value of train-rows and of label-noise; for lists, use run");
   return sweep;
 }
 
 class LineupMaker {
  public:
-  LineupMaker(const Job& job, Settings shared) : job_(job), shared_(std::move(shared)) {}
+  LineupMaker(const Workload& workload, Settings shared)
+      : workload_(workload), shared_(std::move(shared)) {}
 
   std::vector<Config> grid(const Settings& settings) const {
-    return make_grid(over(settings, shared_), job_, 0);
+    return make_grid(over(settings, shared_), workload_, 0);
   }
 
   void add(const Settings& settings, std::vector<Config>& configs) {
@@ -95,22 +96,22 @@ class LineupMaker {
   }
 
   void add_yardsticks(Effort effort, Lineup& lineup) {
-    const Table& table = job_.sources.front().table;
+    const Table& table = workload_.sources.front().table;
     for (const Settings& preset : linear_presets(table, effort)) add(preset, lineup.linear);
     lineup.rule = grid(rule_preset(table, effort)).front();
   }
 
   void add_smooth_nets(Lineup& lineup) const {
-    const Settings preset = smooth_preset(job_.sources.front().table);
+    const Settings preset = smooth_preset(workload_.sources.front().table);
     Config config = grid(preset).front();
     for (; config.hidden <= widest_smooth_net; config.hidden *= 2) {
-      if (seconds_on_all_folds(config, job_) > lineup.growth_seconds) return;
-      lineup.smooth.push_back(resolve(config, job_.sources.front()));
+      if (seconds_on_all_folds(config, workload_) > lineup.growth_seconds) return;
+      lineup.smooth.push_back(resolve(config, workload_.sources.front()));
     }
   }
 
  private:
-  const Job& job_;
+  const Workload& workload_;
   Settings shared_;
   std::unordered_set<std::int64_t> seen_;
 };
@@ -126,9 +127,9 @@ void add_lower_rates(std::vector<Config>& grid, size_t first, const Source& sour
 
 void check_memory(const Tuning& tuning) {
   const auto& [sweep, lineup] = tuning;
-  const Table& table = sweep.job.sources.front().table;
+  const Table& table = sweep.workload.sources.front().table;
   const double copies =
-      working_copies + static_cast<double>(sweep.job.configs.size()) * sweep.launch.seeds;
+      working_copies + static_cast<double>(sweep.workload.configs.size()) * sweep.launch.seeds;
   const double bytes = copies * sweep.launch.splits *
                        static_cast<double>(table.rows * table.outputs() * sizeof(double));
   if (bytes > memory_limit() / 2) {
@@ -137,21 +138,21 @@ void check_memory(const Tuning& tuning) {
         "configs, seeds or classes",
         counted(static_cast<long long>(table.rows), "row"),
         counted(static_cast<long long>(table.outputs()), "output"),
-        counted(std::ssize(sweep.job.configs), "config"), counted(sweep.launch.seeds, "seed"),
+        counted(std::ssize(sweep.workload.configs), "config"), counted(sweep.launch.seeds, "seed"),
         bytes_text(bytes), bytes_text(memory_limit() / 2)));
   }
 }
 
 Tuning checked(Tuning tuning) {
   auto& [sweep, lineup] = tuning;
-  std::vector<Config>& configs = sweep.job.configs;
+  std::vector<Config>& configs = sweep.workload.configs;
   configs = lineup.nets;
   configs.insert(configs.end(), lineup.linear.begin(), lineup.linear.end());
   configs.push_back(lineup.rule);
-  sweep.job.keep.test_outputs = true;
+  sweep.workload.keep.test_outputs = true;
   check_memory(tuning);
   // A fault in the split or the metric must show now, before a results file is begun.
-  const Table& table = sweep.job.sources.front().table;
+  const Table& table = sweep.workload.sources.front().table;
   [[maybe_unused]] const Scoreboard board(table, folds_of(table, lineup.rule, 1), lineup.metric,
                                           false);
   return tuning;
@@ -161,8 +162,8 @@ Tuning checked(Tuning tuning) {
 
 Tuning plan_tuning(const Design& design, const TuneOptions& options, const Loader& load) {
   Tuning tuning{read_for_tuning(design, load)};
-  const Job& job = tuning.sweep.job;
-  const Source& source = job.sources.front();
+  const Workload& workload = tuning.sweep.workload;
+  const Source& source = workload.sources.front();
   const Allowance& allowance = allowances[static_cast<size_t>(options.effort)];
   Lineup& lineup = tuning.lineup = {.metric = parse_name<Metric>(tuning.sweep.launch.metric),
                                     .nets_grow = names_nets(design),
@@ -173,7 +174,7 @@ Tuning plan_tuning(const Design& design, const TuneOptions& options, const Loade
                                     .compares_seeds = options.effort != Effort::quick};
   const Settings& given = design.front().settings;
   LineupMaker maker(
-      job,
+      workload,
       over(only(given, is_shared),
            {{"split", {"cv5"}},
             {"stop-on", {"halves"}},
@@ -190,8 +191,9 @@ Tuning plan_tuning(const Design& design, const TuneOptions& options, const Loade
   }
   maker.add_yardsticks(options.effort, lineup);
 
-  lineup.growth_seconds = std::max(
-      allowance.least_seconds, allowance.growth * seconds_on_all_folds(lineup.nets.front(), job));
+  lineup.growth_seconds =
+      std::max(allowance.least_seconds,
+               allowance.growth * seconds_on_all_folds(lineup.nets.front(), workload));
   // A setting that the user gave would be ignored by these nets, or would make no sense for them.
   if (source.table.task == Task::regress && only(given, shapes_nets).empty() && !names_nets(design))
     maker.add_smooth_nets(lineup);
@@ -211,7 +213,7 @@ Tuning plan_fit(const Config& config, const Source& source) {
   settings["data"] = {source.dataset.path};
 
   Tuning tuning{read_for_tuning({{.settings = settings}}, [&](auto&&...) { return source; })};
-  LineupMaker maker(tuning.sweep.job, only(settings, is_shared));
+  LineupMaker maker(tuning.sweep.workload, only(settings, is_shared));
   maker.add(settings, tuning.lineup.nets);
   maker.add_yardsticks(Effort::quick, tuning.lineup);
   tuning.lineup.linear_competes = false;

@@ -80,7 +80,7 @@ class Races {
 
   void promote(Race& race) {
     for (const std::int32_t config :
-         promising(board_, trials_.job().configs, race.entrants, first_folds_, race.leaders))
+         promising(board_, trials_.workload().configs, race.entrants, first_folds_, race.leaders))
       advance(config, race);
   }
 
@@ -88,15 +88,15 @@ class Races {
     const Entrants order = ranked(board_, race.finalists, folds_);
     if (!race.grows || order.empty()) return;
     race.at_bound.clear();
-    for (const Neighbour& next :
-         neighbours_beyond(trials_.job().configs, race.entrants, trials_.config(order.front()))) {
-      const double seconds = seconds_on_all_folds(next.config, trials_.job());
+    for (const Neighbour& next : neighbours_beyond(trials_.workload().configs, race.entrants,
+                                                   trials_.config(order.front()))) {
+      const double seconds = seconds_on_all_folds(next.config, trials_.workload());
       if (next.is_out_of_bounds || seconds > growth_seconds_) {
         race.at_bound.insert(next.setting);
         continue;
       }
       growth_seconds_ -= seconds;
-      enter(resolve(next.config, trials_.job().sources.front()), race);
+      enter(resolve(next.config, trials_.workload().sources.front()), race);
     }
   }
 

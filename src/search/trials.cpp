@@ -11,7 +11,7 @@ constexpr double most_net_bytes = 100e6;
 constexpr double bytes_per_feature = 600;
 
 Scoreboard board_for(const Tuning& tuning) {
-  const Table& table = tuning.sweep.job.sources.front().table;
+  const Table& table = tuning.sweep.workload.sources.front().table;
   const Config& any = tuning.lineup.rule;
   return {table, folds_of(table, any, tuning.sweep.launch.splits), tuning.lineup.metric,
           any.class_weights == ClassWeights::balanced};
@@ -21,14 +21,14 @@ Scoreboard board_for(const Tuning& tuning) {
 
 Trials::Trials(Runner& runner, const Tuning& tuning)
     : runner_(runner),
-      job_{.sources = tuning.sweep.job.sources, .keep = tuning.sweep.job.keep},
+      workload_{.sources = tuning.sweep.workload.sources, .keep = tuning.sweep.workload.keep},
       board_(board_for(tuning)),
       least_seeds_(tuning.sweep.launch.seeds),
       room_for_nets_(most_net_bytes) {}
 
 std::int32_t Trials::place_of(const Config& config) {
-  const auto [found, is_new] = places_.try_emplace(config.id, job_.configs.size());
-  if (is_new) job_.configs.push_back(config);
+  const auto [found, is_new] = places_.try_emplace(config.id, workload_.configs.size());
+  if (is_new) workload_.configs.push_back(config);
   return found->second;
 }
 
@@ -57,12 +57,12 @@ bool Trials::run_round() {
 
 void Trials::run(std::vector<Unit> units, KeepNets nets) {
   std::ranges::sort(units);
-  job_.keep.nets = nets;
+  workload_.keep.nets = nets;
   const auto observe = [&](const Result& result) {
     board_.add(result);
     if (!result.members.empty()) nets_[result.run.unit()] = result.members;
   };
-  if (!runner_.run(job_, std::move(units), observe)) throw SearchStopped();
+  if (!runner_.run(workload_, std::move(units), observe)) throw SearchStopped();
 }
 
 // A unit may give two nets, and a projected net is kept with all the table's inputs.

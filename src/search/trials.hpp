@@ -19,9 +19,9 @@ class Trials {
  public:
   Trials(Runner& runner, const Tuning& tuning);
 
-  const Job& job() const { return job_; }
+  const Workload& workload() const { return workload_; }
   const Config& config(std::int32_t place) const {
-    return job_.configs[static_cast<size_t>(place)];
+    return workload_.configs[static_cast<size_t>(place)];
   }
   const Scoreboard& board() const { return board_; }
   const std::set<Unit>& units() const { return asked_; }
@@ -44,7 +44,7 @@ class Trials {
   double net_bytes(std::span<const Unit> units) const;
 
   Runner& runner_;
-  Job job_;
+  Workload workload_;
   Scoreboard board_;
   std::int32_t least_seeds_;
   std::unordered_map<std::int64_t, std::int32_t> places_;

@@ -16,7 +16,7 @@ namespace {
 
 // The units tell the table's values; its description and marks tell how the model reads new rows.
 std::int64_t identify_search(const Trials& trials, const Standings& standings, Metric metric) {
-  const Source& source = trials.job().sources.front();
+  const Source& source = trials.workload().sources.front();
   std::string text =
       fmt::format("{} {} {} {} {}", name_of(metric), standings.model, source.table.marks,
                   source.table.missing_cells, source.dataset.file_digest);
@@ -27,9 +27,9 @@ std::int64_t identify_search(const Trials& trials, const Standings& standings, M
 }
 
 void describe_configs(const Trials& trials, const Lineup& lineup, Selection& selection) {
-  const Source& source = trials.job().sources.front();
+  const Source& source = trials.workload().sources.front();
   const auto with_id = [&](std::int64_t id) -> const Config& {
-    return *std::ranges::find(trials.job().configs, id, &Config::id);
+    return *std::ranges::find(trials.workload().configs, id, &Config::id);
   };
   const Config& best = with_id(selection.config_id);
   selection.hidden = best.hidden;
@@ -49,7 +49,7 @@ void describe_configs(const Trials& trials, const Lineup& lineup, Selection& sel
 void describe_search(const Trials& trials, const Lineup& lineup, Selection& selection) {
   selection.metric = name_of(lineup.metric);
   for (const Leak& leak : trials.board().table().leaks) selection.leaks += leak.sentence + '\n';
-  selection.configs = static_cast<std::int32_t>(trials.job().configs.size());
+  selection.configs = static_cast<std::int32_t>(trials.workload().configs.size());
   selection.units = std::ssize(trials.units());
   selection.rounds = trials.rounds();
 }
@@ -68,7 +68,7 @@ Model model_of(const Table& table, std::span<std::vector<Member>> folds) {
 Answer answer_of(Trials& trials, const Lineup& lineup, const Standings& standings) {
   const Scoreboard& board = trials.board();
   std::vector<std::vector<Member>> members = trials.take_members(standings.model);
-  Answer answer{.selection = judge(board, trials.job().configs, standings),
+  Answer answer{.selection = judge(board, trials.workload().configs, standings),
                 .importance = importance_of_columns(board, members),
                 .predictions = out_of_fold_arrays(board, standings.model)};
   Selection& selection = answer.selection;
@@ -100,7 +100,7 @@ std::optional<Answer> tune(Runner& runner, const Tuning& tuning, std::optional<A
                         ? *std::move(stored)
                         : answer_of(trials, tuning.lineup, standings);
     answer.selection.search_id = id;
-    answer.selection.data = trials.job().sources.front().dataset.path;
+    answer.selection.data = trials.workload().sources.front().dataset.path;
     return answer;
   } catch (const SearchStopped&) {
     return std::nullopt;

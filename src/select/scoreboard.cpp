@@ -46,7 +46,7 @@ std::vector<Fold> folds_of(const Table& table, const Config& config, std::int32_
   std::vector<Fold> folds;
   bool tests_several = false;
   for (const Unit& unit :
-       list_units({.job = {.configs = {config}}, .launch = {.splits = splits}})) {
+       list_units({.workload = {.configs = {config}}, .launch = {.splits = splits}})) {
     Parts parts =
         split_rows(table, plan, {std::max(0, unit.split), std::max(0, unit.fold), config.stratify});
     if (parts.test.empty())
@@ -93,7 +93,7 @@ void Scoreboard::pool_cases() {
 }
 
 void Scoreboard::add(const Result& result) {
-  const Run& run = result.run;
+  const RunRow& run = result.run;
   const auto fold = std::ranges::find_if(
       folds_, [&](const Fold& each) { return each.split == run.split && each.fold == run.fold; });
   Trial trial{.best_epoch = run.best_epoch};

@@ -19,23 +19,23 @@ constexpr double least_gain = 0.1;   // Of the training loss, over constant outp
 constexpr double least_edge = 0.02;  // Of the error, over constant outputs.
 
 struct Averaged {
-  double Run::*column;
+  double RunRow::*column;
   double Summary::*mean;
   double Summary::*sd = nullptr;
 };
 
 constexpr auto averaged = std::to_array<Averaged>({
-    {&Run::train_loss, &Summary::train_loss_mean},
-    {&Run::validation_loss, &Summary::validation_loss_mean},
-    {&Run::test_loss, &Summary::test_loss_mean},
-    {&Run::train_error, &Summary::train_error_mean},
-    {&Run::validation_error, &Summary::validation_error_mean, &Summary::validation_error_sd},
-    {&Run::test_error, &Summary::test_error_mean, &Summary::test_error_sd},
-    {&Run::max_output_weight, &Summary::max_output_weight_mean},
-    {&Run::saturation, &Summary::saturation_mean},
-    {&Run::oscillation, &Summary::oscillation_mean},
-    {&Run::effective_weights, &Summary::effective_weights_mean},
-    {&Run::seconds, &Summary::seconds_mean},
+    {&RunRow::train_loss, &Summary::train_loss_mean},
+    {&RunRow::validation_loss, &Summary::validation_loss_mean},
+    {&RunRow::test_loss, &Summary::test_loss_mean},
+    {&RunRow::train_error, &Summary::train_error_mean},
+    {&RunRow::validation_error, &Summary::validation_error_mean, &Summary::validation_error_sd},
+    {&RunRow::test_error, &Summary::test_error_mean, &Summary::test_error_sd},
+    {&RunRow::max_output_weight, &Summary::max_output_weight_mean},
+    {&RunRow::saturation, &Summary::saturation_mean},
+    {&RunRow::oscillation, &Summary::oscillation_mean},
+    {&RunRow::effective_weights, &Summary::effective_weights_mean},
+    {&RunRow::seconds, &Summary::seconds_mean},
 });
 
 constexpr std::array stop_counts{&Summary::converged, &Summary::epoch_limit,   &Summary::validation,
@@ -77,7 +77,7 @@ std::string error_text(double error, Task task) {
                                                       : figure(error);
 }
 
-Cause cause_of(const Config& config, const Run& run) {
+Cause cause_of(const Config& config, const RunRow& run) {
   if (run.stop == Stop::failed) return Cause::failed;
   if (run.stop == Stop::diverged) return Cause::diverged;
   const bool has_goal = config.tolerance > 0;
@@ -93,7 +93,7 @@ Cause cause_of(const Config& config, const Run& run) {
   return has_goal || ran_out ? Cause::too_slow : Cause::none;
 }
 
-void Summariser::add(const Run& run) {
+void Summariser::add(const RunRow& run) {
   if (static_cast<size_t>(run.config) != config_) close_config();
   config_ = static_cast<size_t>(run.config);
   const Config& config = configs_[config_];

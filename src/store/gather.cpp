@@ -48,7 +48,7 @@ class Funnel {
   std::list<Draft> folded_;
 };
 
-// The checks that `run` makes between a job and its output, here between all of the files.
+// The checks that `run` makes between a launch and its output, here between all of the files.
 class Agreement {
  public:
   void check(const Reader& file, InputErrors& errors) {

@@ -130,7 +130,7 @@ bool Lock::take_kernel_lock() {
   return false;
 }
 
-// False if a job that was leaving has just deleted the folder.
+// False if a launch that was leaving has just deleted the folder.
 bool Lock::lay_claim() {
   if (mkdir(claim_.parent_path().c_str(), 0777) != 0 && errno != EEXIST)
     throw_unwritable(claim_.parent_path());

@@ -8,10 +8,10 @@
 
 namespace mlpsweep {
 
-// Keeps a second job from writing the same results file, and is never held by a dead one.
+// Keeps a second launch from writing the same results file, and is never held by a dead one.
 //
 // The kernel's lock on RESULTS.lock is enough where it works, but on many cluster file systems it
-// holds only within a node, or not at all. So a job also lays a claim: an empty file among the
+// holds only within a node, or not at all. So a launch also lays a claim: an empty file among the
 // parts, which it touches twice a second. It goes on only if it then sees no other living claim.
 class Lock {
  public:
@@ -22,8 +22,8 @@ class Lock {
 
   const std::filesystem::path& claim() const { return claim_; }
 
-  // A job that has been suspended may have been taken for dead, and must then claim the file anew.
-  // Throws if another job has it now.
+  // A launch that has been suspended may have been taken for dead, and must then claim the file
+  // anew. Throws if another launch has it now.
   void confirm();
 
  private:

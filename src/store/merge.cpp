@@ -27,7 +27,7 @@ class Merge::Walk {
   explicit Walk(Merge& merge) : readers_(merge.readers_) {
     for (size_t reader = 0; reader < readers_.size(); ++reader) {
       const std::vector<std::int32_t>& configs = merge.united_.renumberings[reader].configs;
-      for (const Stretch& rows : readers_[reader].stretches()) {
+      for (const ConfigRows& rows : readers_[reader].rows_by_config()) {
         Cursor& cursor = waiting_.emplace_back(Cursor{{}, {reader, rows.begin}, rows.end});
         cursor.entry.config = configs[static_cast<size_t>(rows.config)];
       }
@@ -95,8 +95,8 @@ class Merge::Walk {
 Merge::Merge(std::vector<Reader> readers)
     : readers_(std::move(readers)), united_(unite_catalogs(readers_)) {}
 
-Run Merge::run_of(const Pick& pick) {
-  Run run = readers_[pick.run.reader].run(pick.run.row);
+RunRow Merge::run_of(const Pick& pick) {
+  RunRow run = readers_[pick.run.reader].run(pick.run.row);
   run.config = pick.entry.config;
   run.launch = united_.renumberings[pick.run.reader].launches[static_cast<size_t>(run.launch)];
   return run;
@@ -114,13 +114,13 @@ Result Merge::result_of(const Pick& pick) {
   return result;
 }
 
-void Merge::for_each_run(const std::function<void(const Run&)>& visit) {
+void Merge::for_each_run(const std::function<void(const RunRow&)>& visit) {
   for (Walk walk(*this); const std::optional<Pick> pick = walk.next();) visit(run_of(*pick));
 }
 
 std::vector<Summary> Merge::summary() {
   Summariser summariser(catalog().configs);
-  for_each_run([&](const Run& run) { summariser.add(run); });
+  for_each_run([&](const RunRow& run) { summariser.add(run); });
   return summariser.finish();
 }
 

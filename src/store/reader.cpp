@@ -85,7 +85,7 @@ struct Reader::Tables {
   h5::File file;
   size_t rows = file.dataset("runs/row").stored_rows();
   h5::LazyTable<Entry> entries{file, "runs"};
-  h5::LazyTable<Run> runs{file, "runs"};
+  h5::LazyTable<RunRow> runs{file, "runs"};
   h5::LazyTable<CurvePoint> traces{file, "traces"};
   h5::LazyTable<TestOutput> outputs{file, "outputs"};
 };
@@ -116,10 +116,10 @@ size_t Reader::units_with_details() const {
       path_, [&] { return file().has("details") ? file().group("details").names().size() : 0; });
 }
 
-std::vector<Stretch> Reader::stretches() const {
+std::vector<ConfigRows> Reader::rows_by_config() const {
   return reading(path_, [&] {
     h5::TableReader<ConfigOfRun> runs(file(), "runs");
-    std::vector<Stretch> found;
+    std::vector<ConfigRows> found;
     for (size_t row = 0; row < runs.size(); ++row) {
       const std::int32_t config = runs.at(row).config;
       check_row(config, catalog_.configs.size());
@@ -140,16 +140,16 @@ Entry Reader::entry(size_t row) {
   });
 }
 
-Run Reader::run(size_t row) {
+RunRow Reader::run(size_t row) {
   return reading(path_, [&] {
-    const Run& run = tables_->runs->at(row);
+    const RunRow& run = tables_->runs->at(row);
     check_row(run.config, catalog_.configs.size());
     check_row(run.launch, catalog_.launches.size());
     return run;
   });
 }
 
-std::vector<CurvePoint> Reader::curve(const Run& run) {
+std::vector<CurvePoint> Reader::curve(const RunRow& run) {
   return reading(path_, [&] {
     std::vector<CurvePoint> points(static_cast<size_t>(run.trace_length));
     for (size_t i = 0; i < points.size(); ++i)
@@ -158,7 +158,7 @@ std::vector<CurvePoint> Reader::curve(const Run& run) {
   });
 }
 
-std::vector<double> Reader::test_outputs(const Run& run) {
+std::vector<double> Reader::test_outputs(const RunRow& run) {
   return reading(path_, [&] {
     std::vector<double> values(static_cast<size_t>(run.output_length));
     for (size_t i = 0; i < values.size(); ++i)
@@ -167,7 +167,7 @@ std::vector<double> Reader::test_outputs(const Run& run) {
   });
 }
 
-std::vector<Array> Reader::details(const Run& run) {
+std::vector<Array> Reader::details(const RunRow& run) {
   if (run.trace != Trace::full) return {};
   return reading(
       path_, [&] { return read_arrays(tables_->file.group(fmt::format("details/{}", run.id))); });
@@ -194,7 +194,7 @@ std::optional<Answer> Reader::answer() const {
   return reading(path_, [&] { return read_answer(tables_->file); });
 }
 
-// A job publishes a merged file before it deletes the inputs. So if every part that was listed
+// A launch publishes a merged file before it deletes the inputs. So if every part that was listed
 // opens, and the results file is opened after them, nothing that was saved by then is missed.
 std::vector<Reader> open_results(const std::string& path) {
   for (;;) {

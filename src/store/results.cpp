@@ -55,15 +55,15 @@ std::int32_t Inbox::add(const Dataset& dataset) {
   return static_cast<std::int32_t>(place);
 }
 
-void Inbox::add(const Job& job, Result result) {
+void Inbox::add(const Workload& workload, Result result) {
   ++launch_.units_run;
   std::string& failures = launch_.failures;
   if (failures.size() < most_failure_text && failures.find(result.failure) == std::string::npos) {
     failures += (failures.empty() ? "" : "; ") + result.failure;
   }
-  const Config& config = job.config_of(result.run.unit());
+  const Config& config = workload.config_of(result.run.unit());
   const auto [place, is_new] = places_.try_emplace(config.id, configs_.size());
-  if (is_new) configs_.emplace_back(config).dataset = add(job.source_of(config).dataset);
+  if (is_new) configs_.emplace_back(config).dataset = add(workload.source_of(config).dataset);
   result.run.config = place->second;
   const Result& kept = waiting_.emplace_back(Result{.run = result.run,
                                                     .curve = std::move(result.curve),

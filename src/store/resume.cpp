@@ -14,17 +14,17 @@ bool satisfies(const Entry& entry, const Keep& keep) {
 
 }  // namespace
 
-Request::Request(const Job& job, std::vector<Unit> wanted)
-    : keep(job.keep), units(std::move(wanted)) {
-  config_ids.reserve(job.configs.size());
-  for (const Config& config : job.configs) config_ids.push_back(config.id);
+Request::Request(const Workload& workload, std::vector<Unit> wanted)
+    : keep(workload.keep), units(std::move(wanted)) {
+  config_ids.reserve(workload.configs.size());
+  for (const Config& config : workload.configs) config_ids.push_back(config.id);
 }
 
 StoredUnits::StoredUnits(std::vector<Reader> files) : files_(std::move(files)) {
   for (size_t file = 0; file < files_.size(); ++file) {
     const std::vector<Config>& configs = files_[file].catalog().configs;
     const std::vector<double> seconds = files_[file].mean_seconds();
-    for (const Stretch& rows : files_[file].stretches()) {
+    for (const ConfigRows& rows : files_[file].rows_by_config()) {
       const auto config = static_cast<size_t>(rows.config);
       holdings_.push_back({configs[config].id, file, rows, seconds[config]});
     }
@@ -88,10 +88,10 @@ void StoredUnits::remove(Request& request, bool failed_too, const Found& found) 
                 [&](const Unit& unit) { return done[static_cast<size_t>(&unit - units.data())]; });
 }
 
-std::vector<Dataset> datasets_of(const Job& job) {
+std::vector<Dataset> datasets_of(const Workload& workload) {
   std::vector<Dataset> datasets;
-  datasets.reserve(job.sources.size());
-  for (const Source& source : job.sources) datasets.push_back(source.dataset);
+  datasets.reserve(workload.sources.size());
+  for (const Source& source : workload.sources) datasets.push_back(source.dataset);
   return datasets;
 }
 

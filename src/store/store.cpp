@@ -74,7 +74,7 @@ double Store::seconds_to_finish() const {
 }
 
 // When results come fast a merge is never cheap, and other programs would see nothing until the
-// end. So one is also made at each fourfold growth, unless even that would hold the job up.
+// end. So one is also made at each fourfold growth, unless even that would hold the launch up.
 bool Store::is_merge_due() const {
   const double waited = since_merge_.seconds();
   return seconds_to_finish() < merge_share * waited ||

@@ -139,7 +139,7 @@ StoredDesign read_design(const std::string& path) {
     if (!dataset.is_random()) tables.insert(dataset.path);
   }
   std::vector<PathSet> used(catalog.launches.size());
-  const auto note_table = [&](const Run& run) {
+  const auto note_table = [&](const RunRow& run) {
     const Config& config = catalog.configs[static_cast<size_t>(run.config)];
     const Dataset& dataset = catalog.datasets[static_cast<size_t>(config.dataset)];
     if (!dataset.is_random()) used[static_cast<size_t>(run.launch)].insert(dataset.path);
@@ -152,7 +152,7 @@ StoredDesign read_design(const std::string& path) {
     const std::vector<std::string> words = command_words(launch.command);
     if (words.size() < 2 || words[1] != "run") continue;
     const Design job = parse_job(job_as_it_was_read(launch), path);
-    for (Section& section : with_flags(job, settings_among(words))) {
+    for (Section& section : apply_flags(job, settings_among(words))) {
       for (const std::string& data :
            locate_data(section.settings["data"].text, used[row], tables)) {
         section.settings["data"].text = data;
@@ -163,7 +163,7 @@ StoredDesign read_design(const std::string& path) {
   return {sections.finish(), catalog.datasets};
 }
 
-Loader loader_after(std::vector<std::string> results) {
+Loader loader_from_results(std::vector<std::string> results) {
   std::erase(results, "");
   return [results, known = std::vector<Dataset>()](
              const std::string& data, const ReadOptions& options, size_t patterns) mutable {

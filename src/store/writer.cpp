@@ -19,7 +19,7 @@ Writer::Writer(const h5::File& file, const Catalog& catalog, const Extent& exten
 }
 
 void Writer::add(const Result& result) {
-  Run run = result.run;
+  RunRow run = result.run;
   run.trace_start = static_cast<std::int64_t>(traces_.size());
   run.trace_length = std::ssize(result.curve);
   run.output_start = outputs_ ? static_cast<std::int64_t>(outputs_->size()) : 0;

@@ -24,7 +24,7 @@ class Writer {
 
  private:
   const h5::File& file_;
-  h5::TableWriter<Run> runs_;
+  h5::TableWriter<RunRow> runs_;
   h5::TableWriter<CurvePoint> traces_;
   std::optional<h5::TableWriter<TestOutput>> outputs_;
   std::optional<h5::Group> details_;

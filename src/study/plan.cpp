@@ -18,8 +18,8 @@ constexpr double bytes_per_file = 120e3;
 constexpr double bytes_per_config = 600;
 constexpr double bytes_per_row_number = 8;
 
-std::vector<double> count_by_config(const Job& job, std::span<const Unit> units) {
-  std::vector<double> counts(job.configs.size());
+std::vector<double> count_by_config(const Workload& workload, std::span<const Unit> units) {
+  std::vector<double> counts(workload.configs.size());
   for (const Unit& unit : units) ++counts[static_cast<size_t>(unit.config)];
   return counts;
 }
@@ -41,12 +41,13 @@ struct TimedUnit {
 
 class Sampler {
  public:
-  explicit Sampler(const Job& job) : job_(job), trial_{.sources = job.sources} {}
+  explicit Sampler(const Workload& workload)
+      : workload_(workload), trial_{.sources = workload.sources} {}
 
   // Trains for about `seconds`. Nothing if that is too short for one epoch.
   std::optional<TimedUnit> sample(Unit unit, double seconds) {
-    const Config& config = job_.config_of(unit);
-    const Estimate size = estimate(config, job_);
+    const Config& config = workload_.config_of(unit);
+    const Estimate size = estimate(config, workload_);
     if (size.epoch_seconds > 2 * seconds || config.epochs == 0) return std::nullopt;
     const auto place = static_cast<size_t>(std::exchange(unit.config, 0));
     const auto train = [&](double epochs) {
@@ -54,13 +55,13 @@ class Sampler {
       trial_.configs.front().epochs =
           static_cast<std::int32_t>(std::min<double>(epochs, config.epochs));
       const double began = thread_seconds();
-      Run run = bench_.run(trial_, unit, {})->run;
+      RunRow run = bench_.run(trial_, unit, {})->run;
       run.seconds = thread_seconds() - began;
       return run;
     };
     train(0);  // Prepares the problem, which many units share.
     const double overhead = train(0).seconds;
-    Run run = train(std::max(1.0, seconds / size.epoch_seconds / 10));
+    RunRow run = train(std::max(1.0, seconds / size.epoch_seconds / 10));
     const double affordable = seconds * run.epochs / std::max(1e-9, run.seconds - overhead);
     if (run.stop == Stop::epoch_limit && run.epochs < config.epochs && affordable > 2 * run.epochs)
       run = train(affordable);
@@ -72,8 +73,8 @@ class Sampler {
   }
 
  private:
-  const Job& job_;
-  Job trial_;
+  const Workload& workload_;
+  Workload trial_;
   OneBlasThread blas_;
   Workbench bench_;
 };
@@ -107,15 +108,15 @@ std::vector<Unit> draw(std::span<const Unit> units, std::span<const double> chan
   return drawn;
 }
 
-std::vector<TimedUnit> take_samples(const Job& job, std::span<const Unit> drawn,
+std::vector<TimedUnit> take_samples(const Workload& workload, std::span<const Unit> drawn,
                                     double budget_seconds) {
-  Sampler sampler(job);
+  Sampler sampler(workload);
   std::vector<TimedUnit> samples;
   const double end = thread_seconds() + budget_seconds;
   // In strides, so that a sample that runs out of time still spans the grid.
   for (size_t i = 0; i < drawn.size() && (samples.empty() || thread_seconds() < end); ++i) {
     const Unit& unit = drawn[i * 67 % drawn.size()];
-    const double epoch_seconds = estimate(job.config_of(unit), job).epoch_seconds;
+    const double epoch_seconds = estimate(workload.config_of(unit), workload).epoch_seconds;
     const double seconds =
         std::max(2 * budget_seconds / most_samples, std::min(budget_seconds, epoch_seconds));
     if (const std::optional<TimedUnit> sample = sampler.sample(unit, seconds))
@@ -139,18 +140,18 @@ class WeightedMean {
 
 }  // namespace
 
-Footprint footprint(const Job& job, std::span<const Unit> units) {
+Footprint footprint(const Workload& workload, std::span<const Unit> units) {
   Footprint need{.least_file_bytes = bytes_per_file, .file_bytes = bytes_per_file};
-  const std::vector<double> counts = count_by_config(job, units);
+  const std::vector<double> counts = count_by_config(workload, units);
   for (size_t i = 0; i < counts.size(); ++i) {
-    const Estimate size = estimate(job.configs[i], job);
-    if (size.memory_bytes > need.worker_bytes) need.largest = &job.configs[i];
+    const Estimate size = estimate(workload.configs[i], workload);
+    if (size.memory_bytes > need.worker_bytes) need.largest = &workload.configs[i];
     need.worker_bytes = std::max(need.worker_bytes, size.memory_bytes);
     const double tables = counts[i] > 0 ? bytes_per_config + counts[i] * bytes_per_row_number : 0;
     need.least_file_bytes += tables + counts[i] * size.least_file_bytes;
     need.file_bytes += tables + counts[i] * size.file_bytes;
   }
-  for (const Source& source : job.sources) {
+  for (const Source& source : workload.sources) {
     if (source.table.values)
       need.table_bytes +=
           static_cast<double>(source.table.rows * source.table.width * sizeof(double));
@@ -160,10 +161,10 @@ Footprint footprint(const Job& job, std::span<const Unit> units) {
 
 // Costly units decide the time, and all units alike the file's size. So half of a unit's chance to
 // be drawn is its share of the cost, and the means are weighted to undo that.
-Timing time_sample(const Job& job, std::span<const Unit> units, double budget_seconds) {
+Timing time_sample(const Workload& workload, std::span<const Unit> units, double budget_seconds) {
   std::vector<double> costs;
-  for (const Config& config : job.configs)
-    costs.push_back(estimate(config, job).epoch_seconds * std::max(1, config.epochs));
+  for (const Config& config : workload.configs)
+    costs.push_back(estimate(config, workload).epoch_seconds * std::max(1, config.epochs));
   double total = 0;
   double longest = 0;
   for (const Unit& unit : units) {
@@ -173,26 +174,26 @@ Timing time_sample(const Job& job, std::span<const Unit> units, double budget_se
   std::vector<double> chances = costs;
   for (double& chance : chances)
     chance = (chance / total + 1 / static_cast<double>(units.size())) / 2;
-  const std::vector<TimedUnit> samples =
-      take_samples(job, draw(units, chances, std::min(most_samples, units.size())), budget_seconds);
+  const std::vector<TimedUnit> samples = take_samples(
+      workload, draw(units, chances, std::min(most_samples, units.size())), budget_seconds);
 
   WeightedMean slowness;
   WeightedMean time_share;
   WeightedMean curve_share;
   for (const TimedUnit& sample : samples) {
-    const Config& config = job.configs[sample.config];
-    const Estimate size = estimate(config, job);
+    const Config& config = workload.configs[sample.config];
+    const Estimate size = estimate(config, workload);
     const double epochs = likely_epochs(sample, config, size.fixed_length, samples);
     const double chance = chances[sample.config];
     slowness.add(sample.slowness, costs[sample.config] / chance);
     time_share.add(sample.slowness * epochs / config.epochs, costs[sample.config] / chance);
-    const double most_points = job.keep.trace == Trace::full
+    const double most_points = workload.keep.trace == Trace::full
                                    ? config.epochs
                                    : std::min<double>(config.epochs, curve_points);
     curve_share.add(std::min(1.0, epochs / most_points),
                     (size.file_bytes - size.least_file_bytes) / chance);
   }
-  const Footprint need = footprint(job, units);
+  const Footprint need = footprint(workload, units);
   return {.sampled = samples.size(),
           .core_seconds = total * time_share.value(),
           .most_core_seconds = total * slowness.value(),
@@ -200,14 +201,17 @@ Timing time_sample(const Job& job, std::span<const Unit> units, double budget_se
           .file_bytes = std::lerp(need.least_file_bytes, need.file_bytes, curve_share.value())};
 }
 
-double measure_slowness(const Job& job, double time_limit) {
+double measure_slowness(const Workload& workload, double time_limit) {
   const auto cost = [&](const Config& config) {
-    return estimate(config, job).epoch_seconds * config.epochs;
+    return estimate(config, workload).epoch_seconds * config.epochs;
   };
-  const auto largest = std::ranges::max_element(job.configs, {}, cost);
+  const auto largest = std::ranges::max_element(workload.configs, {}, cost);
   if (100 * cost(*largest) < time_limit) return 1;
-  const Unit unit{.config = static_cast<std::int32_t>(largest - job.configs.begin())};
-  return Sampler(job).sample(unit, std::min(0.2, time_limit / 50)).value_or(TimedUnit{}).slowness;
+  const Unit unit{.config = static_cast<std::int32_t>(largest - workload.configs.begin())};
+  return Sampler(workload)
+      .sample(unit, std::min(0.2, time_limit / 50))
+      .value_or(TimedUnit{})
+      .slowness;
 }
 
 }  // namespace mlpsweep

@@ -32,9 +32,9 @@ std::string simd_of(const Launch& launch) {
   return std::ranges::count(simd_targets(), name) > 0 ? name : "";
 }
 
-std::optional<Run> find_in(Reader& file, std::int64_t id) {
+std::optional<RunRow> find_in(Reader& file, std::int64_t id) {
   for (size_t row = 0; row < file.size(); ++row) {
-    if (const Run run = file.run(row); run.id == id) return run;
+    if (const RunRow run = file.run(row); run.id == id) return run;
   }
   return std::nullopt;
 }
@@ -43,7 +43,7 @@ std::optional<Run> find_in(Reader& file, std::int64_t id) {
 
 Replay find_replay(const std::string& results, std::int64_t id, const std::string& moved_data) {
   for (Reader& file : open_results(results)) {
-    const std::optional<Run> run = find_in(file, id);
+    const std::optional<RunRow> run = find_in(file, id);
     if (!run) continue;
     const Catalog& catalog = file.catalog();
     Config config = catalog.configs[static_cast<size_t>(run->config)];
@@ -55,7 +55,7 @@ Replay find_replay(const std::string& results, std::int64_t id, const std::strin
     }
     config.dataset = 0;
     return {
-        .sweep = {.job = {{std::move(source)}, {config}, {Trace::full}},
+        .sweep = {.workload = {{std::move(source)}, {config}, {Trace::full}},
                   .launch = {.simd = simd_of(catalog.launches[static_cast<size_t>(run->launch)])}},
         .unit = {0, run->split, run->fold, run->seed},
         .stored = *run};
@@ -63,21 +63,21 @@ Replay find_replay(const std::string& results, std::int64_t id, const std::strin
   throw InputError(fmt::format("{} has no unit with id {}; ids are in /runs/id", results, id));
 }
 
-std::optional<Run> find_run(const std::string& results, std::int64_t id) {
+std::optional<RunRow> find_run(const std::string& results, std::int64_t id) {
   if (!std::filesystem::exists(results)) return std::nullopt;
   for (Reader& file : open_results(results)) {
-    if (std::optional<Run> run = find_in(file, id); run && run->stop != Stop::failed) return run;
+    if (std::optional<RunRow> run = find_in(file, id); run && run->stop != Stop::failed) return run;
   }
   return std::nullopt;
 }
 
-bool is_same_outcome(const Run& a, const Run& b) {
-  const auto is_same = [&](double Run::*score) {
+bool is_same_outcome(const RunRow& a, const RunRow& b) {
+  const auto is_same = [&](double RunRow::*score) {
     return a.*score == b.*score || (std::isnan(a.*score) && std::isnan(b.*score));
   };
   return a.stop == b.stop && a.epochs == b.epochs &&
-         std::ranges::all_of(std::array{&Run::train_loss, &Run::validation_loss, &Run::test_loss,
-                                        &Run::max_output_weight},
+         std::ranges::all_of(std::array{&RunRow::train_loss, &RunRow::validation_loss,
+                                        &RunRow::test_loss, &RunRow::max_output_weight},
                              is_same);
 }
 

@@ -20,10 +20,10 @@ double threads_with_addresses(double room, const Footprint& need) {
 
 }  // namespace
 
-size_t choose_threads(const Placement& placement, const LaunchOptions& options, const Job& job,
-                      const MemoryLimits& limits) {
+size_t choose_threads(const Placement& placement, const LaunchOptions& options,
+                      const Workload& workload, const MemoryLimits& limits) {
   const double memory = limits.memory;
-  const Footprint need = footprint(job, {});
+  const Footprint need = footprint(workload, {});
   const double fitting = need.largest ? (memory - need.table_bytes) / need.worker_bytes : INFINITY;
   const double addressable = threads_with_addresses(limits.address_space, need);
   auto threads = static_cast<size_t>(options.threads);
@@ -50,9 +50,10 @@ size_t choose_threads(const Placement& placement, const LaunchOptions& options, 
       fitting >= 1 ? "fewer ranks or threads on a node" : "a smaller net, or less trace"));
 }
 
-std::string check_space(const Job& job, std::span<const Unit> units, const Output& output) {
+std::string check_space(const Workload& workload, std::span<const Unit> units,
+                        const Output& output) {
   // A merge holds its inputs and its result at once.
-  const Footprint need = footprint(job, units);
+  const Footprint need = footprint(workload, units);
   const double least = output.bytes() + 2 * need.least_file_bytes;
   const double most = output.bytes() + 2 * need.file_bytes;
   const double free = output.free_bytes();

@@ -20,7 +20,7 @@ constexpr double late_merge_seconds = 5;
 Launch describe_launch(const Caller& caller, const Sweep& sweep, const MemoryLimits& limits) {
   if (!sweep.launch.simd.empty()) use_simd_target(sweep.launch.simd);
   const Placement& placement = caller.cluster.placement();
-  const size_t threads = choose_threads(placement, sweep.launch, sweep.job, limits);
+  const size_t threads = choose_threads(placement, sweep.launch, sweep.workload, limits);
   std::random_device entropy;
   return {.id = std::int64_t{entropy() >> 1} << 32 | entropy(),
           .command = caller.command,
@@ -59,38 +59,39 @@ Study::Study(Caller& caller, Sweep& sweep, const std::string& output,
       farm_(caller.cluster),
       inbox_(describe_launch(caller, sweep, limits_)),
       outcome_{.workers = static_cast<size_t>(inbox_.launch().workers)} {
-  for (const Source& source : sweep.job.sources) inbox_.add(source.dataset);
+  for (const Source& source : sweep.workload.sources) inbox_.add(source.dataset);
   if (!options_.skip.empty()) {
     skipped_ = StoredUnits(open_results(options_.skip));
-    check_same_data(datasets_of(sweep.job), skipped_.files());
+    check_same_data(datasets_of(sweep.workload), skipped_.files());
   }
-  if (!output.empty()) open_output(sweep.job, output, derived_from);
-  for (Source& source : sweep.job.sources) farm_.share(source);
+  if (!output.empty()) open_output(sweep.workload, output, derived_from);
+  for (Source& source : sweep.workload.sources) farm_.share(source);
 }
 
 Study::~Study() {
   if (!options_.simd.empty()) use_simd_target("");
 }
 
-void Study::open_output(const Job& job, const std::string& path,
+void Study::open_output(const Workload& workload, const std::string& path,
                         std::span<const std::string> derived_from) {
   Output& output = output_.emplace(path, derived_from);
   for (const std::string& notice : output.notices()) caller_.say(notice);
   stored_ = StoredUnits(output.take_found());
   const std::vector<Reader>& found = stored_.files();
-  const std::vector<Dataset> datasets = datasets_of(job);
+  const std::vector<Dataset> datasets = datasets_of(workload);
   check_same_data(datasets, found);
   Store& store = store_.emplace(output, inbox_, found);
   if (!found.empty() && has_moved(datasets, found.front())) store.write_part();
 }
 
 // A search has many configs and few in each round. So that a round's cost depends on that round
-// alone, it gets a job of its own.
-bool Study::run(const Job& job, std::vector<Unit> units, const Observe& observe) {
+// alone, it gets a workload of its own.
+bool Study::run(const Workload& workload, std::vector<Unit> units, const Observe& observe) {
   const std::vector<std::int32_t> numbers = renumber_configs(units);
-  if (numbers.size() == job.configs.size()) return run_round(job, std::move(units), observe);
-  Job own{.sources = job.sources, .keep = job.keep};
-  for (const std::int32_t number : numbers) own.configs.push_back(job.config_of({number}));
+  if (numbers.size() == workload.configs.size())
+    return run_round(workload, std::move(units), observe);
+  Workload own{.sources = workload.sources, .keep = workload.keep};
+  for (const std::int32_t number : numbers) own.configs.push_back(workload.config_of({number}));
   const Observe renumbered = [&](const Result& result) {
     Result copy = result;
     copy.run.config = numbers[static_cast<size_t>(result.run.config)];
@@ -99,11 +100,11 @@ bool Study::run(const Job& job, std::vector<Unit> units, const Observe& observe)
   return run_round(own, std::move(units), observe ? renumbered : observe);
 }
 
-bool Study::run_round(const Job& job, std::vector<Unit> units, const Observe& observe) {
+bool Study::run_round(const Workload& workload, std::vector<Unit> units, const Observe& observe) {
   outcome_.planned += units.size();
   inbox_.launch().units_planned += std::ssize(units);
-  const bool trains_all = job.keep.nets == KeepNets::always;
-  Request unstored(job, trains_all ? units : std::exchange(units, {}));
+  const bool trains_all = workload.keep.nets == KeepNets::always;
+  Request unstored(workload, trains_all ? units : std::exchange(units, {}));
   skipped_.remove_done(unstored, trains_all ? Observe{} : observe);
   if (output_) requests_.push_back(unstored);
   stored_.remove_done(unstored, trains_all ? Observe{} : observe);
@@ -111,9 +112,9 @@ bool Study::run_round(const Job& job, std::vector<Unit> units, const Observe& ob
   if (!trains_all) units = std::move(unstored.units);
   if (units.empty()) return outcome_.ending == Ending::complete;
 
-  const size_t threads = choose_threads(caller_.cluster.placement(), options_, job, limits_);
-  check_before_training(job, units);
-  Scheduler scheduler(std::move(units), costs_of(job),
+  const size_t threads = choose_threads(caller_.cluster.placement(), options_, workload, limits_);
+  check_before_training(workload, units);
+  Scheduler scheduler(std::move(units), costs_of(workload),
                       threads * static_cast<size_t>(caller_.cluster.placement().ranks));
   // An open file keeps its space after a merge has replaced it. Only a search has further rounds.
   if (!observe) stored_ = StoredUnits();
@@ -129,38 +130,38 @@ bool Study::run_round(const Job& job, std::vector<Unit> units, const Observe& ob
     if (observe) observe(result);
     if (trains_all && !std::ranges::binary_search(unstored.units, result.run.unit())) return;
     --inbox_.launch().units_left;
-    inbox_.add(job, std::move(result));
+    inbox_.add(workload, std::move(result));
     if (store_) store_->save_if_full();
   };
-  train(job, scheduler, {threads, options_.simd, deliver});
-  note_too_long(job, scheduler.forecast());
+  train(workload, scheduler, {threads, options_.simd, deliver});
+  note_too_long(workload, scheduler.forecast());
   return outcome_.ending == Ending::complete;
 }
 
-void Study::check_before_training(const Job& job, std::span<const Unit> units) {
+void Study::check_before_training(const Workload& workload, std::span<const Unit> units) {
   if (!output_) return;
-  const std::string space = check_space(job, units, *output_);
+  const std::string space = check_space(workload, units, *output_);
   if (outcome_.run > 0) return;  // One round's warnings are enough.
   for (const std::string& warning : {space, check_kernels(inbox_.launch(), stored_.files())}) {
     if (!warning.empty()) caller_.say(warning);
   }
 }
 
-std::vector<UnitCost> Study::costs_of(const Job& job) {
+std::vector<UnitCost> Study::costs_of(const Workload& workload) {
   std::vector<double> seen;
-  seen.reserve(job.configs.size());
-  for (const Config& config : job.configs) {
+  seen.reserve(workload.configs.size());
+  for (const Config& config : workload.configs) {
     const double own = stored_.seconds_seen(config.id);
     seen.push_back(std::isnan(own) ? skipped_.seconds_seen(config.id) : own);
   }
-  if (!slowness_) slowness_ = time_limit_ > 0 ? measure_slowness(job, time_limit_) : 1;
-  return unit_costs(job, seen, *slowness_);
+  if (!slowness_) slowness_ = time_limit_ > 0 ? measure_slowness(workload, time_limit_) : 1;
+  return unit_costs(workload, seen, *slowness_);
 }
 
-void Study::train(const Job& job, Scheduler& scheduler, RoundOptions options) {
+void Study::train(const Workload& workload, Scheduler& scheduler, RoundOptions options) {
   const Stopwatch wall;
   const Forecast& forecast = scheduler.forecast();
-  Round round(farm_, job, scheduler, std::move(options));
+  Round round(farm_, workload, scheduler, std::move(options));
   bool ran_out = false;
   for (bool going = true; going;) {
     if (caller_.should_stop()) round.interrupt();
@@ -184,12 +185,12 @@ void Study::train(const Job& job, Scheduler& scheduler, RoundOptions options) {
 }
 
 // A unit that might stop early is named only once a whole launch has not been enough for it.
-void Study::note_too_long(const Job& job, const Forecast& forecast) {
+void Study::note_too_long(const Workload& workload, const Forecast& forecast) {
   const bool was_in_vain = outcome_.run == outcome_.failed && outcome_.ending == Ending::time_limit;
-  for (Unit unit; time_limit_ > 0 && unit.config < std::ssize(job.configs); ++unit.config) {
+  for (Unit unit; time_limit_ > 0 && unit.config < std::ssize(workload.configs); ++unit.config) {
     if (forecast.units_left(unit) > 0 && (was_in_vain || forecast.is_firm(unit)) &&
         forecast.seconds(unit) > time_limit_) {
-      outcome_.too_long.emplace_back(job.config_of(unit), forecast.seconds(unit));
+      outcome_.too_long.emplace_back(workload.config_of(unit), forecast.seconds(unit));
     }
   }
 }

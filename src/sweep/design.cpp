@@ -202,7 +202,7 @@ std::string job_text(const Design& design) {
   return text;
 }
 
-Design with_flags(Design design, const Settings& flags) {
+Design apply_flags(Design design, const Settings& flags) {
   for (Section& section : design) {
     for (const auto& [name, given] : flags) section.settings.insert_or_assign(name, given);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mlpsweep/sweep/problem.hpp"
+#include "mlpsweep/sweep/prepared_rows.hpp"
 #include "mlpsweep/sweep/result.hpp"
 
 namespace mlpsweep {

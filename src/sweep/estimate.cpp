@@ -78,9 +78,9 @@ double net_bytes(const Shape& unit) {
 
 }  // namespace
 
-Estimate estimate(const Config& config, const Job& job) {
-  const Shape unit(config, job.source_of(config));
-  const Trace trace = job.keep.trace;
+Estimate estimate(const Config& config, const Workload& workload) {
+  const Shape unit(config, workload.source_of(config));
+  const Trace trace = workload.keep.trace;
   const double points = trace == Trace::none     ? 0
                         : trace == Trace::curves ? std::min(config.epochs, 100)
                                                  : config.epochs;
@@ -89,11 +89,11 @@ Estimate estimate(const Config& config, const Job& job) {
   const double full_weights = real(unit.recipe.architecture.weight_count());
   const double details = trace == Trace::full ? unit.full_bytes + 16 * full_weights + 5e4 : 0;
   const double outputs =
-      job.keep.test_outputs ? 16 * real((unit.rows - unit.train) * unit.net.outputs) : 0;
-  const double members = job.keep.nets == KeepNets::none ? 0 : 16 * full_weights;
+      workload.keep.test_outputs ? 16 * real((unit.rows - unit.train) * unit.net.outputs) : 0;
+  const double members = workload.keep.nets == KeepNets::none ? 0 : 16 * full_weights;
   const bool fixed_length =
       config.patience == 0 && config.tolerance == 0 && unit.recipe.trainer.uses_rate();
-  const double certain_bytes = sizeof(Run) + details + outputs;
+  const double certain_bytes = sizeof(RunRow) + details + outputs;
   const double curve_bytes =
       points * (sizeof(CurvePoint) + 4) + (trace == Trace::full ? samples : 0);
   const bool is_reduced = unit.is_narrowed && unit.recipe.rows.narrowing == Narrowing::row_span;

@@ -59,10 +59,10 @@ double count_points(const std::vector<Axis>& axes) {
 // Gathers the distinct configs at points of a grid, up to a number that is wanted.
 class GridWalk {
  public:
-  GridWalk(std::vector<Axis> axes, const Job& job, std::int32_t dataset, size_t wanted)
+  GridWalk(std::vector<Axis> axes, const Workload& workload, std::int32_t dataset, size_t wanted)
       : axes_(std::move(axes)),
         blank_{.dataset = dataset},
-        source_(job.source_of(blank_)),
+        source_(workload.source_of(blank_)),
         wanted_(wanted),
         point_(axes_.size()) {}
 
@@ -145,15 +145,16 @@ void check_grid_size(double configs) {
       configs, with_commas(most_configs)));
 }
 
-std::vector<Config> make_grid(const Settings& settings, const Job& job, std::int32_t dataset) {
+std::vector<Config> make_grid(const Settings& settings, const Workload& workload,
+                              std::int32_t dataset) {
   InputErrors errors;
-  std::vector<Axis> axes =
-      read_axes(settings, job.sources[static_cast<size_t>(dataset)].dataset.is_random(), errors);
+  std::vector<Axis> axes = read_axes(
+      settings, workload.sources[static_cast<size_t>(dataset)].dataset.is_random(), errors);
   errors.throw_if_any();
   const double points = count_points(axes);
   const double wanted = std::min(points, sample_size(settings));
   check_grid_size(wanted);
-  GridWalk walk(std::move(axes), job, dataset, static_cast<size_t>(wanted));
+  GridWalk walk(std::move(axes), workload, dataset, static_cast<size_t>(wanted));
   if (wanted < points) walk.visit_evenly();
   // This also finds the few configs that a sample of nearly all of them has missed.
   if (points <= most_configs) walk.visit_all();

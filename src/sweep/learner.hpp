@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "mlpsweep/model/member.hpp"
-#include "mlpsweep/sweep/problem.hpp"
+#include "mlpsweep/sweep/prepared_rows.hpp"
 #include "mlpsweep/train/train.hpp"
 #include "table_rows.hpp"
 

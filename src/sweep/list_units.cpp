@@ -54,7 +54,7 @@ void check_unit_count(double count, double own) {
 
 double count_units(const Sweep& sweep) {
   double count = 0;
-  for (const Config& config : sweep.job.configs) {
+  for (const Config& config : sweep.workload.configs) {
     for (const auto [first_split, end_split, folds, seeds] : unit_blocks(sweep, config))
       count += 1.0 * (end_split - first_split) * std::max(1, folds) * seeds;
   }
@@ -69,7 +69,7 @@ std::vector<Unit> list_units(const Sweep& sweep) {
 
   std::vector<Unit> units;
   units.reserve(static_cast<size_t>(own));
-  for (Unit unit; const Config& config : sweep.job.configs) {
+  for (Unit unit; const Config& config : sweep.workload.configs) {
     for (const auto [first_split, end_split, folds, seeds] : unit_blocks(sweep, config)) {
       for (unit.split = first_split; unit.split < end_split; ++unit.split) {
         for (unit.fold = folds == 0 ? -1 : 0; unit.fold < folds; ++unit.fold) {

@@ -7,7 +7,7 @@
 #include "mlpsweep/base/text.hpp"
 #include "mlpsweep/encode/split.hpp"
 #include "mlpsweep/sweep/grid.hpp"
-#include "mlpsweep/sweep/problem.hpp"
+#include "mlpsweep/sweep/prepared_rows.hpp"
 
 namespace mlpsweep {
 namespace {
@@ -45,7 +45,7 @@ Sweep read_launch(const Settings& settings, InputErrors& errors) {
           [&] { sweep.time_limit = parse_duration(launch.time_limit); });
   }
   launch.skip = skipped_file(settings);
-  sweep.job.keep.trace = launch.trace;
+  sweep.workload.keep.trace = launch.trace;
   return sweep;
 }
 
@@ -132,11 +132,12 @@ class SourceList {
   std::map<std::uint64_t, std::int32_t> by_digest_;
 };
 
-std::vector<Config> section_grid(const SectionPlan& plan, const Job& job, std::int32_t dataset) {
+std::vector<Config> section_grid(const SectionPlan& plan, const Workload& workload,
+                                 std::int32_t dataset) {
   try {
-    std::vector<Config> grid = make_grid(plan.section->settings, job, dataset);
+    std::vector<Config> grid = make_grid(plan.section->settings, workload, dataset);
     // A table that is too small for a config should say so now, and not once for each unit.
-    check_rows(grid, job.source_of(grid.front()), plan.repeats.splits);
+    check_rows(grid, workload.source_of(grid.front()), plan.repeats.splits);
     return grid;
   } catch (const InputError& error) {
     if (plan.section->name.empty()) throw;
@@ -166,16 +167,16 @@ Sweep make_sweep(const Design& design, const Loader& load) {
   errors.attempt([&] { check_grid_size(configs); });
   errors.throw_if_any();
 
-  Job& job = sweep.job;
-  SourceList sources(load, job.sources);
+  Workload& workload = sweep.workload;
+  SourceList sources(load, workload.sources);
   size_t grids = 0;
   const auto add_grid = [&](const SectionPlan& plan, const std::string& name, size_t patterns) {
     std::vector<Config> grid =
-        section_grid(plan, job, sources.place_of(name, plan.reader, patterns));
+        section_grid(plan, workload, sources.place_of(name, plan.reader, patterns));
     for (size_t i = 0; repeats_differ && i < grid.size(); ++i)
       sweep.repeats.emplace(grid[i].id, plan.repeats);
-    if (++grids == 1) return job.configs.swap(grid);
-    std::ranges::move(grid, std::back_inserter(job.configs));
+    if (++grids == 1) return workload.configs.swap(grid);
+    std::ranges::move(grid, std::back_inserter(workload.configs));
   };
   for (const SectionPlan& plan : plans) {
     for (const std::string& name : plan.data) {
@@ -184,7 +185,7 @@ Sweep make_sweep(const Design& design, const Loader& load) {
     }
   }
   errors.throw_if_any();
-  if (grids > 1) sort_distinct(job.configs);
+  if (grids > 1) sort_distinct(workload.configs);
   return sweep;
 }
 

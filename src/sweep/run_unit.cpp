@@ -42,7 +42,7 @@ class Scorer {
 };
 
 template <class T>
-void score_training(Learner<T>& learner, const PreparedRows& prepared, Run& run) {
+void score_training(Learner<T>& learner, const PreparedRows& prepared, RunRow& run) {
   const Net<T>& net = learner.net;
   SaturationTally<T> saturation(net.architecture);
   const auto tally = [&](const Pass<T>& pass, const Rows<T>& block) {
@@ -189,17 +189,17 @@ PreparedRows& Workbench::rows_for(std::uint64_t key, const RowRecipe& recipe, co
   return held_.front().rows;
 }
 
-std::optional<Result> Workbench::run(const Job& job, const Unit& unit,
+std::optional<Result> Workbench::run(const Workload& workload, const Unit& unit,
                                      const std::stop_token& interrupt) {
   const Stopwatch stopwatch;
-  const Config& config = job.config_of(unit);
-  const Source& source = job.source_of(config);
+  const Config& config = workload.config_of(unit);
+  const Source& source = workload.source_of(config);
   Result result;
   try {
     const Recipe recipe = recipe_of(config, static_cast<std::uint64_t>(unit.seed));
     PreparedRows& rows =
-        rows_for(problem_key(config, recipe.rows, source, unit), recipe.rows, source, unit);
-    result = run_unit(recipe, rows, job.keep, interrupt);
+        rows_for(rows_key(config, recipe.rows, source, unit), recipe.rows, source, unit);
+    result = run_unit(recipe, rows, workload.keep, interrupt);
   } catch (const Interrupted&) {
     return std::nullopt;
   } catch (const std::bad_alloc&) {
@@ -207,7 +207,7 @@ std::optional<Result> Workbench::run(const Job& job, const Unit& unit,
   } catch (const std::exception& error) {
     result.failure = error.what();
   }
-  Run& run = result.run;
+  RunRow& run = result.run;
   run.id = identify(config, unit);
   run.config = unit.config;
   run.split = unit.split;

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "mlpsweep/model/block_encoder.hpp"
-#include "mlpsweep/sweep/problem.hpp"
+#include "mlpsweep/sweep/prepared_rows.hpp"
 
 namespace mlpsweep {
 

@@ -45,14 +45,14 @@ int main(int argc, char** argv) try {
   const std::map<Cell, std::vector<double>> times = read_times();
   double longest = 0;
   const auto seconds = [&](const Unit& unit) {
-    const Config& config = sweep.job.config_of(unit);
+    const Config& config = sweep.workload.config_of(unit);
     const auto& by_seed = times.at({config.inputs, config.outputs, config.hidden, config.rate});
     const double time = by_seed[static_cast<size_t>(unit.seed) % by_seed.size()];
     longest = std::max(longest, time);
     return time;
   };
   const Stopwatch real;
-  const test::SimulatedRound round = test::Simulation(list_units(sweep), unit_costs(sweep.job),
+  const test::SimulatedRound round = test::Simulation(list_units(sweep), unit_costs(sweep.workload),
                                                       {.workers = workers, .seconds = seconds})
                                          .run();
   const double share = round.work_seconds / static_cast<double>(workers);

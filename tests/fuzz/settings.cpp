@@ -26,7 +26,8 @@ void try_widths(const std::string& text) {
   const std::vector<Widths> nets = parse_widths(text, hidden);
   for (const Widths& widths : nets) require(!widths.empty() && std::ranges::min(widths) >= 1);
   if (nets.size() > 20) return;
-  for (const Config& config : small_sweep("hidden", text).job.configs) require(config.hidden > 0);
+  for (const Config& config : small_sweep("hidden", text).workload.configs)
+    require(config.hidden > 0);
 }
 
 // What a job file was read as must survive being written and read again.
@@ -45,7 +46,7 @@ void try_sample(const std::string& text) {
   settings["sample"].text = text;
   const Sweep sweep = make_sweep(settings);
   const std::int32_t asked = sweep.launch.sample;
-  require(std::ssize(sweep.job.configs) == (asked == 0 ? 21 : std::min(asked, 21)));
+  require(std::ssize(sweep.workload.configs) == (asked == 0 ? 21 : std::min(asked, 21)));
 }
 
 void try_numbers(std::string_view key, const std::string& text) {
@@ -60,7 +61,7 @@ void try_numbers(std::string_view key, const std::string& text) {
     }
   });
   if (count > 20) return;
-  for (const Config& config : small_sweep(key, text).job.configs) {
+  for (const Config& config : small_sweep(key, text).workload.configs) {
     require(config.id >= 0 && config.hidden > 0 && config.effective_rate > 0);
   }
 }

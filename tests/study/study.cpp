@@ -42,7 +42,7 @@ TEST_CASE("results that are kept in memory and saved later are those of a study 
   Caller caller;
   Sweep sweep = small_sweep();
   Study on_disk(caller, sweep, scratch.path("direct.h5"));
-  CHECK(on_disk.run(sweep.job, list_units(sweep)));
+  CHECK(on_disk.run(sweep.workload, list_units(sweep)));
   CHECK(on_disk.finish().ending == Ending::complete);
 
   // The rounds come in the wrong order, and overlap.
@@ -50,9 +50,9 @@ TEST_CASE("results that are kept in memory and saved later are those of a study 
   std::vector<Unit> seen;
   const auto observe = [&](const Result& result) { seen.push_back(result.run.unit()); };
   const std::vector<Unit> units = list_units(sweep);
-  CHECK(in_memory.run(sweep.job, {units.back()}, observe));
+  CHECK(in_memory.run(sweep.workload, {units.back()}, observe));
   CHECK(seen == std::vector{units.back()});
-  CHECK(in_memory.run(sweep.job, units, observe));
+  CHECK(in_memory.run(sweep.workload, units, observe));
   CHECK(in_memory.finish().run == 7);
   const Results results = in_memory.take_results();
   CHECK(results.units.size() == 6);
@@ -68,9 +68,9 @@ TEST_CASE("a stored unit is trained again for its net only if that is insisted o
   const auto count_nets = [&](KeepNets keep) {
     size_t results = 0;
     size_t nets = 0;
-    sweep.job.keep.nets = keep;
+    sweep.workload.keep.nets = keep;
     Study study(caller, sweep, path);
-    study.run(sweep.job, list_units(sweep), [&](const Result& result) {
+    study.run(sweep.workload, list_units(sweep), [&](const Result& result) {
       ++results;
       nets += result.members.size();
     });
@@ -95,7 +95,7 @@ TEST_CASE("a study stops inside endless units when asked, and leaves its caller 
                 .should_stop = [&] { return shown > 2; }};
   Sweep sweep = small_sweep("2000000000");
   Study study(caller, sweep, "");
-  CHECK_FALSE(study.run(sweep.job, list_units(sweep)));
+  CHECK_FALSE(study.run(sweep.workload, list_units(sweep)));
   CHECK(std::fegetround() == FE_UPWARD);
   std::fesetround(FE_TONEAREST);
   CHECK(openblas_get_num_threads() == blas_threads);

@@ -58,7 +58,7 @@ class Simulation {
   struct Worker {
     std::deque<Batch> batches;
     double free_at = 0;
-    std::optional<ProblemKey> problem;
+    std::optional<RowsKey> problem;
   };
   using End = std::pair<double, size_t>;
 
@@ -80,7 +80,7 @@ class Simulation {
   double work(Worker& worker, const Unit& unit) {
     const UnitCost& cost = scheduler_.forecast().cost(unit);
     const bool is_new =
-        std::exchange(worker.problem, cost.problem_of(unit)) != cost.problem_of(unit);
+        std::exchange(worker.problem, cost.rows_key_of(unit)) != cost.rows_key_of(unit);
     const double seconds = options_.seconds(unit);
     round_.finished.push_back(unit);
     round_.setups += is_new ? 1 : 0;

@@ -18,7 +18,7 @@ std::set<std::int64_t> unit_ids(const Sweep& sweep) {
   std::set<std::int64_t> ids;
   const std::vector<Unit> units = list_units(sweep);
   CHECK(std::ranges::is_sorted(units));
-  for (const Unit& unit : units) ids.insert(identify(sweep.job.config_of(unit), unit));
+  for (const Unit& unit : units) ids.insert(identify(sweep.workload.config_of(unit), unit));
   CHECK(ids.size() == units.size());
   CHECK(count_units(sweep) == static_cast<double>(units.size()));
   return ids;
@@ -43,13 +43,13 @@ TEST_CASE("sections run what separate launches would, each on top of the shared 
       "[patterns]\ndata = random:4x2\npatterns = 5, 10\n",
       job_path);
   const Sweep sweep = make_sweep(design);
-  CHECK(sweep.job.sources.size() == 3);
+  CHECK(sweep.workload.sources.size() == 3);
   CHECK(unit_ids(sweep) == units_of_all({iris + "hidden=2, 3; seeds=2; rate=0.01, 0.1",
                                          iris + "hidden=5; seeds=2; trainer=sgd; rate=1",
                                          iris + "hidden=2, 3; seeds=1; splits=3; rate=0.1",
                                          "data=random:4x2; hidden=2, 3; seeds=2; patterns=5",
                                          "data=random:4x2; hidden=2, 3; seeds=2; patterns=10"}));
-  for (const Config& config : make_sweep(with_flags(design, {{"hidden", {"7"}}})).job.configs)
+  for (const Config& config : make_sweep(apply_flags(design, {{"hidden", {"7"}}})).workload.configs)
     CHECK(config.hidden == 7);
 }
 
@@ -125,7 +125,7 @@ TEST_CASE("a sample of 10^12 configs has the size asked for, and keeps every sma
 // Independent draws would put 25 +- 4 in a quarter, and 6 +- 2.4 in a sixteenth.
 TEST_CASE("a sample covers each axis and each pair of axes evenly") {
   std::map<std::array<int, 3>, int> counts;
-  for (const Config& config : sweep_of(vast_grid + "sample=100").job.configs) {
+  for (const Config& config : sweep_of(vast_grid + "sample=100").workload.configs) {
     const std::array<double, 4> shares{(config.hidden - 1) / 1000.0, (config.rate - 1) / 1000,
                                        (config.decay - 1) / 1000, (config.init_scale - 1) / 500};
     for (int a = 0; a < 4; ++a) {
@@ -144,7 +144,7 @@ TEST_CASE("a sample counts distinct configs, and one that is too large is the wh
   for (const char* sample : {"sample=18", "sample=25", "sample=2000000000"})
     CHECK(unit_ids(sweep_of(keys + sample)) == unit_ids(sweep_of(keys)));
   const std::string unused = "trainer=lm; hidden=2..4; rate=1..9999; batch=1..9999; sample=9";
-  CHECK(sweep_of(iris + unused).job.configs.size() == 3);
+  CHECK(sweep_of(iris + unused).workload.configs.size() == 3);
 }
 
 }  // namespace

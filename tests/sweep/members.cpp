@@ -24,8 +24,8 @@ Values outputs_of(const Member& member, const Table& table, const RowNumbers& ro
 }
 
 Result first_result(Sweep& sweep, const Unit& unit) {
-  sweep.job.keep = {.test_outputs = true, .nets = KeepNets::always};
-  Result result = Workbench().run(sweep.job, unit, {}).value_or(Result{});
+  sweep.workload.keep = {.test_outputs = true, .nets = KeepNets::always};
+  Result result = Workbench().run(sweep.workload, unit, {}).value_or(Result{});
   REQUIRE_MESSAGE(result.run.stop != Stop::failed, result.failure);
   return result;
 }
@@ -39,7 +39,7 @@ TEST_CASE("a member gives the test outputs from the table's own rows, however it
     CAPTURE(settings);
     Sweep sweep = sweep_of(settings + "; epochs=4; patience=0; split=90/5/5");
     const Result result = first_result(sweep, list_units(sweep).front());
-    const Table& table = sweep.job.sources.front().table;
+    const Table& table = sweep.workload.sources.front().table;
     REQUIRE(result.members.size() == 1);
     CHECK(result.members[0].weight == 1);
     const RowNumbers test = split_rows(table, SplitPlan::parse("90/5/5"), {}).test;
@@ -50,7 +50,7 @@ TEST_CASE("a member gives the test outputs from the table's own rows, however it
 TEST_CASE("under halves each half's outputs come from the net that the other half chose") {
   Sweep sweep =
       sweep_of(iris + "split=cv5; stop-on=halves; hidden=30; rate=0.3; epochs=15; seeds=1");
-  const Table& table = sweep.job.sources.front().table;
+  const Table& table = sweep.workload.sources.front().table;
   int pairs = 0;
   for (const Unit& unit : list_units(sweep)) {
     const Result result = first_result(sweep, unit);

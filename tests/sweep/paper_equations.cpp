@@ -13,7 +13,7 @@ using Values = std::vector<double>;
 
 Result run_first_unit(const std::string& settings) {
   const Sweep sweep = sweep_of(settings);
-  Result result = Workbench().run(sweep.job, list_units(sweep).front(), {}).value_or(Result{});
+  Result result = Workbench().run(sweep.workload, list_units(sweep).front(), {}).value_or(Result{});
   REQUIRE_MESSAGE(result.run.stop != Stop::failed, result.failure);
   return result;
 }
@@ -166,7 +166,7 @@ TEST_CASE("a unit's bits do not depend on what its worker ran before") {
   Workbench workbench;
   Values weights;
   for (const Unit& unit : units) {
-    const Result result = workbench.run(sweep.job, unit, {}).value_or(Result{});
+    const Result result = workbench.run(sweep.workload, unit, {}).value_or(Result{});
     if (result.run.id == alone.run.id) weights = detail(result, "final/w0");
   }
   CHECK(gap(weights, detail(alone, "final/w0")) == 0);

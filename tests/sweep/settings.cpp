@@ -17,13 +17,15 @@ Values numbers(std::string_view text) {
   return parse_numbers(text, {.least = -1e308, .most = 1e308}, false);
 }
 
-std::vector<Config> grid(const std::string& settings) { return sweep_of(settings).job.configs; }
+std::vector<Config> grid(const std::string& settings) {
+  return sweep_of(settings).workload.configs;
+}
 
 std::set<std::int64_t> ids(const std::string& settings) {
   const Sweep sweep = sweep_of(settings);
   std::set<std::int64_t> result;
   for (const Unit& unit : list_units(sweep))
-    result.insert(identify(sweep.job.config_of(unit), unit));
+    result.insert(identify(sweep.workload.config_of(unit), unit));
   return result;
 }
 

@@ -15,7 +15,7 @@ struct Message {
   std::string bytes;  // They may be followed by padding.
 };
 
-// This process's place among those of its job.
+// This process's place among those of its launch.
 struct Placement {
   int rank = 0;
   int ranks = 1;
@@ -25,7 +25,7 @@ struct Placement {
   std::string library{};  // The MPI that the program was built with, if any.
 };
 
-// The processes of one job, as the farm sees them. It is for main threads only.
+// The processes of one launch, as the farm sees them. It is for main threads only.
 class Cluster {
  public:
   virtual ~Cluster() = default;

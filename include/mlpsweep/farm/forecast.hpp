@@ -6,12 +6,12 @@
 #include <tuple>
 #include <vector>
 
-#include "mlpsweep/sweep/job.hpp"
+#include "mlpsweep/sweep/workload.hpp"
 
 namespace mlpsweep {
 
 // Equal for units that share a problem.
-using ProblemKey = std::tuple<std::uint64_t, std::int32_t, std::int32_t, std::int32_t>;
+using RowsKey = std::tuple<std::uint64_t, std::int32_t, std::int32_t, std::int32_t>;
 
 // What is known of a config's units before a round begins.
 struct UnitCost {
@@ -22,14 +22,14 @@ struct UnitCost {
   std::uint64_t family = 0;   // Configs of one family share a problem for each split and fold,
   bool by_seed = false;       // or for each seed too.
 
-  ProblemKey problem_of(const Unit& unit) const {
+  RowsKey rows_key_of(const Unit& unit) const {
     return {family, unit.split, unit.fold, by_seed ? unit.seed : 0};
   }
 };
 
 // `slowness` is this machine's measured time over the estimate.
-std::vector<UnitCost> unit_costs(const Job& job, std::span<const double> seen_seconds = {},
-                                 double slowness = 1);
+std::vector<UnitCost> unit_costs(const Workload& workload,
+                                 std::span<const double> seen_seconds = {}, double slowness = 1);
 
 // How long units will take: their config's mean so far or, until it has one, its size times the
 // ratio that the other configs have shown.

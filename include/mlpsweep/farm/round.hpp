@@ -44,7 +44,7 @@ struct RoundOptions {
 // It ends when the units are done, when none fits the time left, or soon after any rank interrupts.
 class Round {
  public:
-  Round(Farm& farm, const Job& job, Scheduler& scheduler, RoundOptions options);
+  Round(Farm& farm, const Workload& workload, Scheduler& scheduler, RoundOptions options);
   Round(const Round&) = delete;
   Round& operator=(const Round&) = delete;
   // Abandons what is under way. If even that throws, ending the process frees the other ranks.
@@ -72,7 +72,7 @@ class Round {
   bool interrupted_ = false;
   bool heard_ = false;
 
-  // This clock runs only while rank 0 listens, so that a suspended job blames no other rank.
+  // This clock runs only while rank 0 listens, so that a suspended launch blames no other rank.
   Stopwatch since_served_;
   double listened_ = 0;
   double next_roll_call_ = 0;

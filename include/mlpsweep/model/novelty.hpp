@@ -16,7 +16,7 @@ class Novelty {
   std::vector<std::string> remarks() const;  // A sentence for each column that needs one.
 
  private:
-  struct Watch {
+  struct ColumnTally {
     const Column* column = nullptr;
     double low = 0;  // Usual values lie between these. A label that training never saw is -1.
     double high = HUGE_VAL;
@@ -24,7 +24,7 @@ class Novelty {
     long long missing = 0;
   };
 
-  std::vector<Watch> watches_;
+  std::vector<ColumnTally> tallies_;
   long long rows_ = 0;
 };
 

@@ -23,7 +23,7 @@ class MpiCluster final : public Cluster {
   bool is_abandoned() const override { return abandoned_; }
 
   // Every rank calls this last, and rank 0's call dismisses the others. If this rank has abandoned
-  // them, or one does not answer, it ends the whole job with `status` and does not return.
+  // them, or one does not answer, it ends the whole launch with `status` and does not return.
   void leave(int status);
 
  private:

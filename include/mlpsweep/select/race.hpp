@@ -9,7 +9,7 @@
 // The decisions between a search's rounds. Each is a function of finished results alone.
 namespace mlpsweep {
 
-using Entrants = std::vector<std::int32_t>;  // Places among a job's configs.
+using Entrants = std::vector<std::int32_t>;  // Places among a workload's configs.
 
 // Those whose scores on the first `folds` folds are finite, by their loss there, least first.
 Entrants ranked(const Scoreboard& board, const Entrants& entrants, size_t folds);

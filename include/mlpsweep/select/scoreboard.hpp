@@ -10,7 +10,7 @@
 
 namespace mlpsweep {
 
-// Configs, as places among a job's. As a model, they are the mean of their outputs.
+// Configs, as places among a workload's. As a model, they are the mean of their outputs.
 using Blend = std::vector<std::int32_t>;
 
 // The test part of one split and fold.

@@ -106,7 +106,7 @@ constexpr auto names(Cause) {
       {"", "saturated", "oscillating", "diverged", "too slow", "failed"});
 }
 
-Cause cause_of(const Config& config, const Run& run);
+Cause cause_of(const Config& config, const RunRow& run);
 
 // Welford's running mean and variance.
 class RunningMean {
@@ -133,7 +133,7 @@ class Summariser {
   explicit Summariser(const std::vector<Config>& configs)
       : configs_(configs), rows_(configs.size()), is_swept_(configs.size()) {}
 
-  void add(const Run& run);
+  void add(const RunRow& run);
   std::vector<Summary> finish();
 
  private:

@@ -19,7 +19,7 @@ class Merge {
   std::vector<Reader> release() { return std::move(readers_); }  // It is of no use after this.
 
   const Catalog& catalog() const { return united_.catalog; }
-  void for_each_run(const std::function<void(const Run&)>& visit);
+  void for_each_run(const std::function<void(const RunRow&)>& visit);
   std::vector<Summary> summary();
   std::optional<Answer> answer() const;  // That of the first file that has one.
 
@@ -38,7 +38,7 @@ class Merge {
   };
   class Walk;
 
-  Run run_of(const Pick& pick);
+  RunRow run_of(const Pick& pick);
   Result result_of(const Pick& pick);
 
   std::vector<Reader> readers_;

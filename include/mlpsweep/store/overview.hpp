@@ -15,15 +15,15 @@ struct Overview {
   std::optional<Answer> answer;
 };
 
-// With the units that a running or killed job has saved but not yet merged. The configs are ranked
-// even if the file is from before /summary held ranks.
+// With the units that a running or killed launch has saved but not yet merged. The configs are
+// ranked even if the file is from before /summary held ranks.
 Overview read_overview(const std::string& path);
 
 // The row of /configs that the summary calls best. Throws an InputError if there is none, or if the
 // file holds configs that cannot be compared, such as those of two tables.
 size_t best_config(const Overview& overview);
 
-// The least number of units that the file's job has yet to run; 0 if it seems to be finished.
+// The least number of units that the file's sweep has yet to run; 0 if it seems to be finished.
 std::int64_t units_missing(const Overview& overview);
 
 }  // namespace mlpsweep

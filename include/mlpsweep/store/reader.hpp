@@ -47,13 +47,13 @@ struct Entry : Unit {
 };
 
 // The rows of /runs that one config has, which are in the order of their units.
-struct Stretch {
+struct ConfigRows {
   std::int32_t config = 0;
   size_t begin = 0;
   size_t end = 0;
 };
 
-// One results file or part. It stays whole while it is open, even if a job replaces it. Anything
+// One results file or part. It stays whole while it is open, even if a launch replaces it. Anything
 // wrong with the file is an InputError that names it. Rows are fastest in ascending order.
 class Reader {
  public:
@@ -70,12 +70,12 @@ class Reader {
   size_t size() const;
   size_t units_with_details() const;
 
-  std::vector<Stretch> stretches() const;
+  std::vector<ConfigRows> rows_by_config() const;
   Entry entry(size_t row);
-  Run run(size_t row);
-  std::vector<CurvePoint> curve(const Run& run);
-  std::vector<double> test_outputs(const Run& run);
-  std::vector<Array> details(const Run& run);
+  RunRow run(size_t row);
+  std::vector<CurvePoint> curve(const RunRow& run);
+  std::vector<double> test_outputs(const RunRow& run);
+  std::vector<Array> details(const RunRow& run);
 
   std::vector<Summary> summary() const;
   std::vector<double> mean_seconds() const;  // That one column of the summary.
@@ -90,7 +90,8 @@ class Reader {
   Catalog catalog_;
 };
 
-// A results file, and then the sound parts of it that a running or killed job has left beside it.
+// A results file, and then the sound parts of it that a running or killed launch has left beside
+// it.
 std::vector<Reader> open_results(const std::string& path);
 
 }  // namespace mlpsweep

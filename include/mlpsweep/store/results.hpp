@@ -35,8 +35,8 @@ class Inbox {
 
   Launch& launch() { return launch_; }
 
-  // It copies what it needs of the job.
-  void add(const Job& job, Result result);
+  // It copies what it needs of the workload.
+  void add(const Workload& workload, Result result);
   std::int32_t add(const Dataset& dataset);
 
   bool empty() const { return waiting_.empty(); }

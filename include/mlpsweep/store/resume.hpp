@@ -6,12 +6,12 @@
 
 #include "mlpsweep/store/reader.hpp"
 
-// What files already hold of a job.
+// What files already hold of a workload.
 namespace mlpsweep {
 
 // Units, and how much is to be kept of each.
 struct Request {
-  Request(const Job& job, std::vector<Unit> wanted);
+  Request(const Workload& workload, std::vector<Unit> wanted);
 
   std::vector<std::int64_t> config_ids;  // What the units' config numbers stand for.
   Keep keep;
@@ -40,7 +40,7 @@ class StoredUnits {
   struct Holding {
     std::int64_t config_id = 0;
     size_t file = 0;
-    Stretch rows;
+    ConfigRows rows;
     double mean_seconds = 0;
   };
 
@@ -51,7 +51,7 @@ class StoredUnits {
   std::vector<Holding> holdings_;  // By config id.
 };
 
-std::vector<Dataset> datasets_of(const Job& job);
+std::vector<Dataset> datasets_of(const Workload& workload);
 
 // Throws an InputError if the files ran on other contents of one of these data files.
 void check_same_data(std::span<const Dataset> datasets, std::span<const Reader> files);

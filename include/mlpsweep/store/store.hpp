@@ -19,7 +19,7 @@ class Store {
   void save_if_due();
   void save_if_full();
   void save();
-  // Also if no result is waiting: a part holds the launch, and where the job's tables are.
+  // Also if no result is waiting: a part holds the launch, and where the workload's tables are.
   void write_part();
 
   // Goes on with a merge, or begins one if parts are many, the file lags far behind them, or that

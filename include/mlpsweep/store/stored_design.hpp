@@ -19,6 +19,6 @@ StoredDesign read_design(const std::string& path);
 
 // Reads a table as these results files read it, if they know it, so that its units keep their
 // identities even where this version would guess otherwise. It passes over files that do not open.
-Loader loader_after(std::vector<std::string> results);
+Loader loader_from_results(std::vector<std::string> results);
 
 }  // namespace mlpsweep

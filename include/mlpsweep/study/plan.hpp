@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "mlpsweep/sweep/job.hpp"
+#include "mlpsweep/sweep/workload.hpp"
 
-// What a job would cost.
+// What a workload would cost.
 namespace mlpsweep {
 
 // From the shapes alone.
@@ -16,7 +16,7 @@ struct Footprint {
   double file_bytes = 0;  // If every run reaches its epoch limit.
 };
 
-Footprint footprint(const Job& job, std::span<const Unit> units);
+Footprint footprint(const Workload& workload, std::span<const Unit> units);
 
 // From a sample of the units, timed on this core.
 struct Timing {
@@ -27,10 +27,10 @@ struct Timing {
   double file_bytes = 0;
 };
 
-Timing time_sample(const Job& job, std::span<const Unit> units, double budget_seconds);
+Timing time_sample(const Workload& workload, std::span<const Unit> units, double budget_seconds);
 
-// This machine's time for the job's largest unit, over the estimate. It is 1, and costs nothing, if
-// no unit comes near the time limit.
-double measure_slowness(const Job& job, double time_limit);
+// This machine's time for the workload's largest unit, over the estimate. It is 1, and costs
+// nothing, if no unit comes near the time limit.
+double measure_slowness(const Workload& workload, double time_limit);
 
 }  // namespace mlpsweep

@@ -13,7 +13,7 @@ namespace mlpsweep {
 struct Replay {
   Sweep sweep;
   Unit unit;
-  Run stored;
+  RunRow stored;
 };
 
 // `moved_data` is where the table is now, if that is not where the file says. These throw
@@ -22,8 +22,8 @@ Source reload_source(const Dataset& dataset, const std::string& moved_data);
 Replay find_replay(const std::string& results, std::int64_t id, const std::string& moved_data);
 
 // The unit's row in a results file, if the file exists and has one that did not fail.
-std::optional<Run> find_run(const std::string& results, std::int64_t id);
+std::optional<RunRow> find_run(const std::string& results, std::int64_t id);
 
-bool is_same_outcome(const Run& a, const Run& b);
+bool is_same_outcome(const RunRow& a, const RunRow& b);
 
 }  // namespace mlpsweep

@@ -69,7 +69,7 @@ class Study final : public Runner {
   ~Study() override;
 
   // With KeepNets::always it trains stored units too, and leaves what is stored of them as it is.
-  bool run(const Job& job, std::vector<Unit> units, const Observe& observe = {}) override;
+  bool run(const Workload& workload, std::vector<Unit> units, const Observe& observe = {}) override;
 
   // The answer that the file had at the start.
   std::optional<Answer> stored_answer() const;
@@ -82,13 +82,13 @@ class Study final : public Runner {
   Results take_results() { return inbox_.take(); }
 
  private:
-  void open_output(const Job& job, const std::string& path,
+  void open_output(const Workload& workload, const std::string& path,
                    std::span<const std::string> derived_from);
-  bool run_round(const Job& job, std::vector<Unit> units, const Observe& observe);
-  std::vector<UnitCost> costs_of(const Job& job);
-  void check_before_training(const Job& job, std::span<const Unit> units);
-  void train(const Job& job, Scheduler& scheduler, RoundOptions options);
-  void note_too_long(const Job& job, const Forecast& forecast);
+  bool run_round(const Workload& workload, std::vector<Unit> units, const Observe& observe);
+  std::vector<UnitCost> costs_of(const Workload& workload);
+  void check_before_training(const Workload& workload, std::span<const Unit> units);
+  void train(const Workload& workload, Scheduler& scheduler, RoundOptions options);
+  void note_too_long(const Workload& workload, const Forecast& forecast);
   size_t count_missing();
   double seconds_left() const;
 

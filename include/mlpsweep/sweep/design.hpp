@@ -31,7 +31,7 @@ bool is_launch_wide(std::string_view name);
 
 // One grid. Its settings include those from above a job file's first section.
 struct Section {
-  std::string name;  // Empty if the job has no sections.
+  std::string name;  // Empty if the job file has no sections.
   Settings settings;
 };
 
@@ -48,7 +48,7 @@ Design parse_job(const std::string& text, const std::string& path);
 std::string job_text(const Design& design);
 
 // Each flag replaces that setting in every section.
-Design with_flags(Design design, const Settings& flags);
+Design apply_flags(Design design, const Settings& flags);
 
 // The path that `skip` names; empty if there is none.
 std::string skipped_file(const Settings& settings);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mlpsweep/sweep/job.hpp"
+#include "mlpsweep/sweep/workload.hpp"
 
 namespace mlpsweep {
 
@@ -15,6 +15,6 @@ struct Estimate {
   bool shares_by_seed = false;  // Its set-up is costly and serves one seed only.
 };
 
-Estimate estimate(const Config& config, const Job& job);
+Estimate estimate(const Config& config, const Workload& workload);
 
 }  // namespace mlpsweep

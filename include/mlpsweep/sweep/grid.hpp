@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "mlpsweep/sweep/design.hpp"
-#include "mlpsweep/sweep/job.hpp"
+#include "mlpsweep/sweep/workload.hpp"
 
 namespace mlpsweep {
 
@@ -28,7 +28,7 @@ struct Repeats {
 
 // A checked request: the data has been read, and every config makes sense.
 struct Sweep {
-  Job job;
+  Workload workload;
   LaunchOptions launch;  // With the most splits and seeds of any section.
   Shard shard;
   double time_limit = 0;  // Seconds; 0 for none.
@@ -46,7 +46,8 @@ Sweep make_sweep(const Settings& settings, const Loader& load = load_afresh);
 
 // The product of the settings' values for one source, or a `sample` of it, in order. Configs that
 // differ only in settings that their trainer does not use count as one.
-std::vector<Config> make_grid(const Settings& settings, const Job& job, std::int32_t dataset);
+std::vector<Config> make_grid(const Settings& settings, const Workload& workload,
+                              std::int32_t dataset);
 
 // The most configs that make_grid() can give. Faulty values are added to `errors`.
 double grid_size(const Settings& settings, InputErrors& errors);

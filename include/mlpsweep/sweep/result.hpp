@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "mlpsweep/model/member.hpp"
-#include "mlpsweep/sweep/job.hpp"
+#include "mlpsweep/sweep/workload.hpp"
 #include "mlpsweep/train/trace.hpp"
 #include "mlpsweep/train/trainer.hpp"
 
 namespace mlpsweep {
 
 // A row of /runs.
-struct Run {
+struct RunRow {
   std::int64_t id = 0;
   std::int32_t config = 0;
   std::int32_t split = -1;
@@ -48,51 +48,53 @@ struct Run {
   Unit unit() const { return {config, split, fold, seed}; }
 
   static void fields(auto&& field) {
-    field(Field{"id", "A digest of the config, split, fold and seed."}, &Run::id);
-    field(Field{"config", "A row of /configs."}, &Run::config);
-    field(Field{"split", "Which shuffle of the data, from 0."}, &Run::split);
-    field(Field{"fold", "Which fold was the test part, from 0."}, &Run::fold);
-    field(Field{"seed", "Of initial weights, row order and random data, from 0."}, &Run::seed);
-    field(Field{"stop", "Why training ended.", true}, &Run::stop);
-    field(Field{"trace", "How much of the run was kept.", true}, &Run::trace);
-    field(Field{"epochs", "Epochs run."}, &Run::epochs);
-    field(Field{"best_epoch", "The epoch whose weights were kept and scored."}, &Run::best_epoch);
-    field(Field{"train_loss", "Mean loss of a training row."}, &Run::train_loss);
-    field(Field{"validation_loss", "Mean loss of a validation row."}, &Run::validation_loss);
-    field(Field{"test_loss", "Mean loss of a test row."}, &Run::test_loss);
-    field(Field{"baseline_loss", "train_loss of the best constant outputs."}, &Run::baseline_loss);
+    field(Field{"id", "A digest of the config, split, fold and seed."}, &RunRow::id);
+    field(Field{"config", "A row of /configs."}, &RunRow::config);
+    field(Field{"split", "Which shuffle of the data, from 0."}, &RunRow::split);
+    field(Field{"fold", "Which fold was the test part, from 0."}, &RunRow::fold);
+    field(Field{"seed", "Of initial weights, row order and random data, from 0."}, &RunRow::seed);
+    field(Field{"stop", "Why training ended.", true}, &RunRow::stop);
+    field(Field{"trace", "How much of the run was kept.", true}, &RunRow::trace);
+    field(Field{"epochs", "Epochs run."}, &RunRow::epochs);
+    field(Field{"best_epoch", "The epoch whose weights were kept and scored."},
+          &RunRow::best_epoch);
+    field(Field{"train_loss", "Mean loss of a training row."}, &RunRow::train_loss);
+    field(Field{"validation_loss", "Mean loss of a validation row."}, &RunRow::validation_loss);
+    field(Field{"test_loss", "Mean loss of a test row."}, &RunRow::test_loss);
+    field(Field{"baseline_loss", "train_loss of the best constant outputs."},
+          &RunRow::baseline_loss);
     field(Field{"train_error", "Share misclassified, or RMSE in the target's units."},
-          &Run::train_error);
+          &RunRow::train_error);
     field(Field{"validation_error", "Share misclassified, or RMSE in the target's units."},
-          &Run::validation_error);
+          &RunRow::validation_error);
     field(Field{"test_error", "Share misclassified, or RMSE in the target's units."},
-          &Run::test_error);
+          &RunRow::test_error);
     field(Field{"baseline_error",
                 "The error of the best constant outputs, on the rows that choose the best epoch, "
                 "or else on the training rows."},
-          &Run::baseline_error);
+          &RunRow::baseline_error);
     field(Field{"max_output_weight", "Largest |hidden-to-output weight| at the end."},
-          &Run::max_output_weight);
+          &RunRow::max_output_weight);
     field(Field{"max_hidden_delta", "Largest |delta| of a hidden neuron in the run."},
-          &Run::max_hidden_delta);
+          &RunRow::max_hidden_delta);
     field(Field{"max_output_delta", "Largest |delta| of an output in the run."},
-          &Run::max_output_delta);
+          &RunRow::max_output_delta);
     field(Field{"saturation",
                 "The worst hidden layer's share of outputs at a bound, or of dead relus."},
-          &Run::saturation);
+          &RunRow::saturation);
     field(Field{"stuck_outputs", "Share of outputs at a bound, and not at their target."},
-          &Run::stuck_outputs);
+          &RunRow::stuck_outputs);
     field(Field{"oscillation", "Mean size of the outputs' reversals between the last epochs."},
-          &Run::oscillation);
+          &RunRow::oscillation);
     field(Field{"effective_weights", "How many weights the data determine, as br estimates it."},
-          &Run::effective_weights);
-    field(Field{"trace_start", "Its first row of /traces."}, &Run::trace_start);
-    field(Field{"trace_length", "Its rows of /traces."}, &Run::trace_length);
-    field(Field{"output_start", "Its first row of /outputs."}, &Run::output_start);
-    field(Field{"output_length", "Its rows of /outputs."}, &Run::output_length);
-    field(Field{"seconds", "Wall time, with the set-up that it did not share."}, &Run::seconds);
-    field(Field{"rank", "The MPI rank that ran it."}, &Run::rank);
-    field(Field{"launch", "A row of /launches."}, &Run::launch);
+          &RunRow::effective_weights);
+    field(Field{"trace_start", "Its first row of /traces."}, &RunRow::trace_start);
+    field(Field{"trace_length", "Its rows of /traces."}, &RunRow::trace_length);
+    field(Field{"output_start", "Its first row of /outputs."}, &RunRow::output_start);
+    field(Field{"output_length", "Its rows of /outputs."}, &RunRow::output_length);
+    field(Field{"seconds", "Wall time, with the set-up that it did not share."}, &RunRow::seconds);
+    field(Field{"rank", "The MPI rank that ran it."}, &RunRow::rank);
+    field(Field{"launch", "A row of /launches."}, &RunRow::launch);
   }
 };
 
@@ -130,7 +132,7 @@ void add_layer_arrays(const std::string& prefix, std::vector<PlainLayer> layers,
                       std::vector<Array>& arrays, const std::string& input_axis = "input");
 
 struct Result {
-  Run run;
+  RunRow run;
   std::vector<CurvePoint> curve;
   std::vector<double> test_outputs;
   std::vector<Array> details;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <stop_token>
 
-#include "mlpsweep/sweep/problem.hpp"
+#include "mlpsweep/sweep/prepared_rows.hpp"
 #include "mlpsweep/sweep/result.hpp"
 
 namespace mlpsweep {
@@ -18,7 +18,8 @@ Result run_unit(const Recipe& recipe, PreparedRows& prepared, const Keep& keep,
 class Workbench {
  public:
   // A unit that throws has the result `failed`; one that is interrupted has none.
-  std::optional<Result> run(const Job& job, const Unit& unit, const std::stop_token& interrupt);
+  std::optional<Result> run(const Workload& workload, const Unit& unit,
+                            const std::stop_token& interrupt);
 
  private:
   // Beside the rows in use, earlier ones are kept within these limits: a search returns to its

@@ -15,9 +15,9 @@ class Runner {
   virtual ~Runner() = default;
 
   // `units` are in order. `observe` sees each one's result on the calling thread, in any order,
-  // whether it was trained now or had been stored. From one call to the next, `job` may gain
+  // whether it was trained now or had been stored. From one call to the next, `workload` may gain
   // configs and change what it keeps. False if the runner was stopped with units left.
-  virtual bool run(const Job& job, std::vector<Unit> units, const Observe& observe) = 0;
+  virtual bool run(const Workload& workload, std::vector<Unit> units, const Observe& observe) = 0;
 };
 
 }  // namespace mlpsweep

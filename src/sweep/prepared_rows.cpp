@@ -1,4 +1,4 @@
-#include "mlpsweep/sweep/problem.hpp"
+#include "mlpsweep/sweep/prepared_rows.hpp"
 
 #include <fmt/format.h>
 
@@ -184,12 +184,12 @@ size_t PreparedRows::bytes() const {
          (order.size() + donors.size() + labels.size()) * sizeof(std::uint32_t);
 }
 
-std::uint64_t problem_key(const Config& config, const Source& source, const Unit& unit) {
-  return problem_key(config, row_recipe_of(config), source, unit);
+std::uint64_t rows_key(const Config& config, const Source& source, const Unit& unit) {
+  return rows_key(config, row_recipe_of(config), source, unit);
 }
 
-std::uint64_t problem_key(const Config& config, const RowRecipe& recipe, const Source& source,
-                          const Unit& unit) {
+std::uint64_t rows_key(const Config& config, const RowRecipe& recipe, const Source& source,
+                       const Unit& unit) {
   const bool depends_on_seed = source.dataset.is_random() || recipe.label_noise > 0;
   const auto key = [&](auto... parts) {
     const std::array words{static_cast<std::uint64_t>(parts)...};

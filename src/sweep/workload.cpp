@@ -1,4 +1,4 @@
-#include "mlpsweep/sweep/job.hpp"
+#include "mlpsweep/sweep/workload.hpp"
 
 #include "mlpsweep/base/digest.hpp"
 

@@ -33,7 +33,7 @@ struct Keep {
 };
 
 // What units refer to.
-struct Job {
+struct Workload {
   std::vector<Source> sources;
   std::vector<Config> configs;
   Keep keep;

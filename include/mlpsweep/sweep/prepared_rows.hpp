@@ -6,8 +6,8 @@
 #include "mlpsweep/encode/subsets.hpp"
 #include "mlpsweep/net/principal_axes.hpp"
 #include "mlpsweep/net/row_span.hpp"
-#include "mlpsweep/sweep/job.hpp"
 #include "mlpsweep/sweep/recipe.hpp"
+#include "mlpsweep/sweep/workload.hpp"
 
 namespace mlpsweep {
 
@@ -55,9 +55,9 @@ struct PreparedRows {
 };
 
 // Equal for units that can share their prepared rows.
-std::uint64_t problem_key(const Config& config, const Source& source, const Unit& unit);
-std::uint64_t problem_key(const Config& config, const RowRecipe& recipe, const Source& source,
-                          const Unit& unit);
+std::uint64_t rows_key(const Config& config, const Source& source, const Unit& unit);
+std::uint64_t rows_key(const Config& config, const RowRecipe& recipe, const Source& source,
+                       const Unit& unit);
 
 PreparedRows prepare(const RowRecipe& recipe, const Source& source, const Unit& unit);
 
