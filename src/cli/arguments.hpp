@@ -4,7 +4,7 @@
 
 namespace mlpsweep::cli {
 
-// The settings that a command takes as flags.
+// Lists the settings that a command takes as flags.
 std::vector<Setting> settings_taken(SettingFlags takes);
 
 // `words` follow the command's name. Throws an InputError that lists every fault.

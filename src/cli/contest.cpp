@@ -30,7 +30,8 @@ Contest::Contest(std::vector<Entrant> entrants, Task task)
   for (size_t axis = 0; axis < axes_.size(); ++axis) shorten(axis);
 }
 
-// In two passes, since every setting of a million configs would take a gigabyte as text.
+// Finds the settings that vary, and only then keeps their values. Keeping every setting of a
+// million configs as text would take a gigabyte.
 void Contest::find_axes() {
   std::vector<SettingText> first = setting_texts(*entrants_.front().config);
   std::vector<bool> varies(first.size());

@@ -10,7 +10,8 @@
 namespace mlpsweep::cli {
 namespace {
 
-// An id has 19 digits or so, so it is never mistaken for a row.
+// `text` is a config's id or its row. An id has about 19 digits, so one is never mistaken for the
+// other.
 size_t config_named(const std::string& text, const std::vector<Config>& configs) {
   if (const std::optional<std::int64_t> id = parse_whole<std::int64_t>(text)) {
     const auto found = std::ranges::find(configs, *id, &Config::id);

@@ -7,7 +7,7 @@ namespace mlpsweep::cli {
 
 std::string describe_data(const Workload& workload);
 
-// "hidden 8, rate 0.01": the settings that a user needs to tell this config from its neighbours.
+// Names a config in a message, as in "sgd on 4 inputs and 3 outputs, hidden 8, rate 0.1".
 std::string short_name(const Config& config);
 
 // Says how the launch went and, if work is left, how to go on.

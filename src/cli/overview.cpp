@@ -15,7 +15,8 @@
 namespace mlpsweep::cli {
 namespace {
 
-constexpr size_t most_maps = 8;  // For one contest. Past these limits the best configs are listed.
+// A contest that exceeds these limits gets a list of its best configs in place of maps.
+constexpr size_t most_maps = 8;
 constexpr size_t most_map_rates = 12;
 constexpr size_t most_lines = 32;
 constexpr size_t most_profile_values = 8;
@@ -222,7 +223,8 @@ std::string contest_text(const Contest& contest, const std::string& title, bool 
   return text + '\n' + best_text(contest, all, "Best of all", is_any_axis);
 }
 
-// The file's name. Beside a namesake, its path and the flags that it was read with.
+// A data set's file name. If another has the same name, its path and the flags that it was read
+// with are given instead.
 std::string title_of(const Dataset& dataset, const std::vector<Dataset>& all) {
   const auto name = [](const Dataset& one) {
     return std::filesystem::path(one.path).filename().string();

@@ -10,7 +10,8 @@
 namespace mlpsweep::cli {
 namespace {
 
-// A repeat on a table that has changed would be no repeat.
+// Wraps a loader so that it refuses a table that has changed, since `--from` promises the same
+// sweep again.
 Loader refusing_changes(const Loader& load, const std::vector<Dataset>& known,
                         const std::string& results) {
   return [=](const std::string& data, const ReadOptions& options, size_t patterns) {
@@ -53,7 +54,8 @@ Sweep requested_sweep(const Arguments& arguments, Caller& caller) {
 
   const std::string results = arguments.option(from_option.name);
   const StoredDesign stored = read_design(results);
-  // The new file can then be repeated without the old one.
+  // The launch stores the design as its job file, so that the new file can be repeated without the
+  // old one.
   caller.job_text = job_text(stored.design);
   const Design design = apply_flags(stored.design, arguments.settings);
   const Loader load = requested_loader(arguments, design);

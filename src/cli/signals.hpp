@@ -2,8 +2,8 @@
 
 namespace mlpsweep::cli {
 
-// From now on USR1, TERM and Ctrl-C only set a flag. A second Ctrl-C ends the process. A log
-// that nobody reads any more does not.
+// After this call, SIGUSR1, SIGTERM and Ctrl-C only set a flag, but a second Ctrl-C ends the
+// process. SIGPIPE is ignored, so that a log that nobody reads any more does not end it.
 void catch_stop_signals();
 
 bool stop_was_signalled();

@@ -45,7 +45,8 @@ class Crew {
     Report report;
     size_t report_bytes = 0;
     Stopwatch since_collected;
-    std::jthread thread;  // Last, so that it ends first.
+    // It is declared last, so that it is joined before the other members are destroyed.
+    std::jthread thread;
   };
 
   void work(Worker& worker, const std::stop_token& dismissed);

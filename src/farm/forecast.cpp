@@ -56,7 +56,8 @@ void Forecast::observe(size_t config, double seconds) {
 double Forecast::seconds(const Unit& unit) const {
   const Tally& tally = tallies_[static_cast<size_t>(unit.config)];
   if (tally.count > 0) return tally.mean;
-  // Others' overheads and early stops say little of a unit whose length is fixed.
+  // The ratio mostly reflects other units' overheads and early stops, so it is not applied to a
+  // unit whose length is fixed.
   return cost(unit).size * (cost(unit).fixed_length ? 1 : ratio());
 }
 

@@ -13,7 +13,7 @@ namespace mlpsweep {
 // A rank reports at least this often during a round, so that its silence means something.
 inline constexpr double report_seconds = 5;
 
-// With the round's configs, this is the message `begin`.
+// The message `begin` holds these, followed by the round's configs.
 struct Orders {
   size_t threads = 1;
   std::string simd;
@@ -28,7 +28,7 @@ struct Orders {
   }
 };
 
-// One worker's news. Rank r has workers r x threads and on.
+// One worker's news. Workers are numbered across ranks, so rank r's begin at r x threads.
 struct Report {
   size_t worker = 0;
   std::vector<Result> results;

@@ -8,8 +8,8 @@ namespace {
 
 constexpr double batch_seconds = 0.1;
 constexpr size_t most_batch_units = 4096;
-// No batch is more than this share of what is left for each worker. A unit that is larger is
-// urgent.
+// No batch takes more than this share of the time that is left for each worker. A single unit that
+// takes more is urgent, and may draw a worker away from its group.
 constexpr double tail_share = 0.125;
 
 template <class Queue>
@@ -120,7 +120,8 @@ std::optional<std::uint32_t> Scheduler::best_offer() {
   return std::nullopt;
 }
 
-// A group that someone has begun yields to its equals, so that workers spread over the problems.
+// A group that a worker has begun ranks just below its equals, so that workers spread over the
+// groups.
 Scheduler::Offer Scheduler::offer_of(std::uint32_t group) const {
   const std::uint32_t next = groups_[group].next;
   const bool is_begun = next != (group == 0 ? 0 : groups_[group - 1].end);

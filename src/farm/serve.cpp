@@ -11,7 +11,8 @@ namespace {
 constexpr double eager_poll_seconds = 1e-4;
 constexpr double idle_poll_seconds = 1e-3;
 constexpr double busy_poll_seconds = 0.02;
-constexpr double eager_for_seconds = 0.02;  // After a message, while the next is likely.
+// How long to poll eagerly after a report, since an answer is then likely.
+constexpr double eager_for_seconds = 0.02;
 
 // A rank other than 0.
 class Server {
@@ -48,7 +49,8 @@ class Server {
     Crew crew(workload, cluster_, orders.threads, benches_);
     for (since_report_.restart(); take_orders(crew);) {
       if (should_stop_()) crew.interrupt();
-      // One message at a time, so that results wait with the workers, who then wait too.
+      // Only one message is under way at a time. If rank 0 is slow, results then pile up with the
+      // workers, who pause when they hold too much.
       if (!cluster_.is_sending()) report(crew);
       crew.wait(cluster_.is_sending()    ? eager_poll_seconds
                 : crew.has_idle_worker() ? idle_seconds()

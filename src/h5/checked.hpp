@@ -6,7 +6,8 @@
 
 namespace mlpsweep::h5 {
 
-// The innermost message; of a failed system call's long report, only the system's own words.
+// The innermost message on HDF5's error stack. If that is the long report of a failed system call,
+// only the system's own words are kept.
 std::string last_error();
 
 template <class Status>

@@ -14,7 +14,7 @@ namespace {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>);
 
-// After a failed write the library can crash in its exit handler, so it gets none.
+// After a failed write HDF5 can crash in its exit handler, so it is told not to install one.
 void start_library() {
   [[maybe_unused]] static const herr_t once = [] {
     H5dont_atexit();
@@ -78,7 +78,7 @@ Handle simple_space(const std::vector<hsize_t>& shape) {
   return own(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
 }
 
-// The whole rows, from `first`, that hold `size` values.
+// Selects whole rows of a dataset, from row `first` on, that hold `size` values in all.
 struct Slab {
   Slab(const Dataset& dataset, size_t first, size_t size) : file(own(H5Dget_space(dataset.id()))) {
     const std::vector<size_t> shape = dataset.shape();
@@ -110,7 +110,8 @@ Handle file_access() {
   start_library();
   Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_file_locking(access, false, true));
-  // With a sieve buffer, a full disk would show only when a dataset's owner is destroyed.
+  // With a sieve buffer, writes are put off until a destructor closes the dataset, and a destructor
+  // cannot report a full disk.
   check(H5Pset_sieve_buf_size(access, 0));
   return access;
 }

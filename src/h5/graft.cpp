@@ -33,7 +33,8 @@ Names attribute_names(hid_t object) {
   return names;
 }
 
-// The object itself, as an empty path, and the paths from it to all that it holds.
+// The paths from an object to everything inside it. The first is empty, and stands for the object
+// itself.
 Names paths_within(hid_t file, const std::string& path) {
   Names paths{""};
   const auto add = [](hid_t, const char* name, const H5L_info_t* link, void* list) -> herr_t {
@@ -73,7 +74,8 @@ Steps Graft::copy_missing_in(std::string group) {
   co_yield Steps::Pause{};
 }
 
-// True if it leads to a group that has yet to be gone through.
+// Copies what a link leads to, if the new file lacks it. Returns true if that is a group which the
+// caller must go through member by member.
 bool Graft::copy_missing_link(const std::string& path) {
   H5L_info_t link;
   check(H5Lget_info(from_.id(), path.c_str(), &link, H5P_DEFAULT));

@@ -36,6 +36,7 @@ void write_list(hid_t object, const char* name, hid_t type, const std::vector<T>
                  values.data()));
 }
 
+// HDF5 cannot extend an attribute, so any earlier list is read, deleted and written again.
 void add_scale_users(const Dataset& scale, std::vector<ScaleUser> users) {
   const Handle type = scale_user_type();
   if (scale.has_attribute(REFERENCE_LIST)) {

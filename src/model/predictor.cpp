@@ -9,10 +9,12 @@
 namespace mlpsweep {
 namespace {
 
-constexpr size_t predicted_block_rows = 48;  // So many members' scratch space fits in the cache.
+// With blocks this small, the scratch space of many members fits in the cache.
+constexpr size_t predicted_block_rows = 48;
 constexpr size_t least_rows_for_a_thread = 256;
 
-// A pass takes one or two rows by a shorter route that rounds differently, so it never gets so few.
+// A Pass takes one or two rows by a shorter route that rounds differently. Short blocks are padded
+// to this many, so that a row's outputs never depend on its place.
 constexpr size_t least_block_rows = 3;
 
 }  // namespace

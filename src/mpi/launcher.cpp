@@ -34,7 +34,8 @@ int launched_tasks() {
   return tasks > 0 ? tasks : count_in("SLURM_STEP_NUM_TASKS");
 }
 
-// Ranks that outnumber the tasks that SLURM was asked for already fill the cores.
+// If there are more ranks than SLURM was asked for tasks, they already fill the cores, so each gets
+// one.
 std::size_t cores_per_task(int tasks) {
   const bool has_own_cores = tasks <= std::max(1, count_in("SLURM_NTASKS"));
   return static_cast<std::size_t>(has_own_cores ? std::max(1, count_in("SLURM_CPUS_PER_TASK")) : 1);

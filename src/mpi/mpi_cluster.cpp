@@ -54,8 +54,8 @@ struct MpiCluster::State {
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
-  // False if the request, which moves that many bytes, takes too long. Only rank 0 gives up, since
-  // the others wait for it while it writes, and it ends them if it fails.
+  // Waits for `request`, which moves that many bytes, and returns false if it takes too long. Only
+  // rank 0 gives up. The others must be able to wait while it writes, and it ends them if it fails.
   bool completes(size_t bytes) {
     const double patience = answer_seconds + static_cast<double>(bytes) / slowest_bytes_per_second;
     for (const Stopwatch waited; rank != 0 || waited.seconds() < patience;) {

@@ -207,7 +207,8 @@ PassTotals Pass<T>::descend(T* parameters, const Rows<T>& row, std::span<const L
     const Layer& at = layers_[layer];
     const T* from = inputs(layer).data;
     const T* next = layer == 0 ? turn.next_inputs : nullptr;
-    // In the span of the rows, row p has only p inputs before its zeros.
+    // In the span of the rows the inputs form a triangular matrix, so a row ends in zeros that can
+    // be skipped.
     size_t used = at.inputs;
     while (next != nullptr && used > 0 && from[used - 1] == 0 && next[used - 1] == 0) --used;
     kernels_.step_hidden({.weights = at.weights(parameters).top(used),

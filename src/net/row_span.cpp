@@ -8,8 +8,8 @@
 namespace mlpsweep {
 namespace {
 
-// A product's bits depend on its shape, so neurons are always projected in whole blocks of this
-// many. W0 is never held whole.
+// The rounding of a product depends on its shape. Neurons are always projected in whole blocks of
+// this many, so that a neuron starts from the same bits at every width. W0 is never held whole.
 constexpr size_t block_neurons = 32;
 
 }  // namespace

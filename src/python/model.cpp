@@ -47,7 +47,8 @@ std::vector<double> TunedModel::predict(const NewRows& rows, std::optional<doubl
                                         Watch& watch) {
   const Model& model = answer_.model;
   if (coverage) model.check_interval(*coverage);
-  // Nobody waits for the kept predictor: after a fork, the thread that held it may not exist.
+  // If another thread is using the kept predictor, a spare one is made. Waiting could last for ever
+  // after a fork, since that thread may no longer exist.
   const std::unique_lock lock(predictor_in_use_, std::try_to_lock);
   std::optional<Predictor> spare;
   Predictor& predictor = lock ? predictor_ : spare.emplace(model.members, allowed_cores());

@@ -38,7 +38,8 @@ std::optional<Access> Access::of(const std::filesystem::path& file) {
   return access;
 }
 
-// In a file with a control list, the group's bits limit all whom the list names.
+// If a file has an access control list, its group bits limit everyone whom the list names. Clearing
+// those bits therefore shuts them out too.
 void Access::narrow_to(const Access& source) {
   constexpr mode_t everyone_reads = S_IRGRP | S_IROTH;
   if ((source.mode & everyone_reads) == everyone_reads) return;
@@ -57,7 +58,8 @@ void Access::give_to(const std::filesystem::path& file) const {
   removexattr(name, control_list);  // The folder may have given it one.
   for (const auto& [key, value] : extended_attributes)
     setxattr(name, key.c_str(), value.data(), value.size(), 0);
-  // The members of another group get no more than everyone had.
+  // If the file could not be given its group, the group that it has gets no more rights than
+  // everyone has.
   chmod(name, has_group ? mode : mode & (S_IRWXU | S_IRWXO | (mode & S_IRWXO) << 3));
 }
 

@@ -8,8 +8,9 @@
 namespace mlpsweep {
 namespace {
 
-// An edit removes a file's seal. The rewrite has a seal again, so it says with this attribute that
-// it is worth searching. The search would double the time for a file with many details.
+// Only a file that another program has edited can hold foreign objects, and looking for them
+// doubles the time to rewrite a file with many details. An edit shows as a missing seal. The
+// rewrite has a seal again, so this attribute records that later rewrites must look too.
 constexpr const char* edited_attribute = "edited";
 
 constexpr std::array answer_paths{"/selection", "/targets", "/importance", "/predictions",

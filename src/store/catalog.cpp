@@ -71,8 +71,8 @@ UnitedCatalog unite(std::span<const Catalog* const> catalogs) {
   const auto datasets =
       unite_table(tables_of(catalogs, &Catalog::datasets), order_datasets, all.datasets);
   std::vector<std::vector<Config>> tables = tables_of(catalogs, &Catalog::configs);
-  // One config can be spelt in two ways, as by a column's name and by its number. Its copies would
-  // then not be sorted together, so all take the first spelling.
+  // One config can be spelt in two ways, as when a split names its column by name or by number. Its
+  // copies would then not be sorted together, so they all take the first spelling.
   std::unordered_map<std::int64_t, const Config*> spellings;
   for (size_t i = 0; i < tables.size(); ++i) {
     for (Config& config : tables[i]) {

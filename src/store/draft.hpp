@@ -36,7 +36,7 @@ class Draft {
   h5::File file_;
 };
 
-// Makes the renames in a folder last, even if the power fails.
+// Makes sure that the renames in a folder survive a power failure.
 Steps force_names_to_disk(std::filesystem::path folder);
 
 }  // namespace mlpsweep

@@ -17,7 +17,8 @@ namespace {
 // An open file takes a megabyte or two.
 constexpr size_t most_open_files = 32;
 
-// Takes any number of files, and gives back a few that hold the same units in the same order.
+// Keeps the number of open files small. Whenever too many have been added, it merges them into one
+// temporary file. It gives back a few files that hold the same units.
 class Funnel {
  public:
   explicit Funnel(std::filesystem::path folder) : folder_(std::move(folder)) {}
@@ -48,7 +49,8 @@ class Funnel {
   std::list<Draft> folded_;
 };
 
-// The checks that `run` makes between a launch and its output, here between all of the files.
+// Checks that the files agree on the contents of their data files, and notes which kernels they ran
+// with. `run` checks the same between itself and its output.
 class Agreement {
  public:
   void check(const Reader& file, InputErrors& errors) {

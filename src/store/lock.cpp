@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::chrono::milliseconds heartbeat_interval{500};
 constexpr double dead_after_seconds = 4;
-// A rank 0 whose launcher was killed holds on for about a second.
+// How long to wait for the lock. A rank 0 whose launcher was killed keeps it for about a second.
 constexpr double patience_seconds = 5;
 constexpr std::string_view claim_extension = ".claim";
 
@@ -32,7 +32,8 @@ std::string first_line(const std::string& path) {
   return line;
 }
 
-// Equal for processes that know each other by their ids.
+// Names the host, boot and process namespace. A process id means the same only where these are all
+// equal.
 std::string process_space() {
   std::error_code unreadable;
   return fmt::format(
@@ -40,7 +41,8 @@ std::string process_space() {
                         std::filesystem::read_symlink("/proc/self/ns/pid", unreadable).string()));
 }
 
-// A claim is named SPACE-PROCESS-NONCE. Of a process elsewhere, only its silence can tell.
+// A claim is named SPACE-PROCESS-NONCE. A process in another space cannot be looked up, so it is
+// found dead only when it stops touching its claim.
 bool is_known_dead(const std::filesystem::path& claim) {
   const std::string name = claim.stem();
   const std::vector<std::string_view> words = split(name, '-');
@@ -117,8 +119,9 @@ bool Lock::acquire() {
   return false;
 }
 
-// The lock is on a file apart, since one on the results would block readers and be lost at each
-// rename. A file system that has no locks at all refuses with some other error.
+// The lock is on a separate file, since one on the results would block readers and be lost at each
+// rename. Only EWOULDBLOCK means that it is taken: a file system without locks gives another error,
+// and the claim then works alone.
 bool Lock::take_kernel_lock() {
   if (descriptor_ >= 0) return true;
   const std::string path = results_.string() + ".lock";

@@ -23,7 +23,8 @@ constexpr int most_merge_attempts = 3;
   throw InputError(reason + "; it will not be overwritten, so choose another output");
 }
 
-// Through any link, so that the rename replaces the file and two names share one lock.
+// Follows any symbolic links, so that a rename replaces the real file and two names for it share
+// one lock.
 fs::path checked_path(const std::string& given) {
   std::error_code fault;
   fs::path path = real_path(given, fault);
@@ -76,7 +77,8 @@ Output::Output(const std::string& path, std::span<const std::string> derived_fro
 
 Output::~Output() = default;
 
-// Parts of a file that has been deleted or moved may hold hours of work, so they are kept.
+// Adds this file's parts to `found_`. Parts of an earlier file of the same name may hold hours of
+// work, so they are moved aside and not deleted.
 void Output::sort_out_parts() {
   const Paths all = parts();
   std::vector<Reader> sound;
@@ -136,7 +138,8 @@ void Output::add(const Results& results, const std::optional<Answer>& answer) {
   merge_all({}, answer).finish();
 }
 
-// It is not forced to disk: the seal tells if it got there, and only a second's work is in it.
+// A part is not forced to disk. Its seal shows whether it arrived whole, and it holds only a
+// second's work.
 fs::path Output::add_part(const Results& results) {
   Draft draft(folder_);
   write_results(draft.file(), results, {});

@@ -34,8 +34,8 @@ size_t best_config(const Overview& overview) {
   return static_cast<size_t>(best - rows.begin());
 }
 
-// The last launch knows what it left undone. Shards that are absent, and launches that did not
-// store what they left, show only in the count of runs.
+// The last launch stored how many units it left. That misses shards that were never merged in, and
+// launches of version 0.1, which did not store it. Those are found by counting the runs.
 std::int64_t units_missing(const Overview& overview) {
   const std::vector<Launch>& launches = overview.catalog.launches;
   std::int64_t runs = 0;

@@ -10,7 +10,8 @@ namespace fs = std::filesystem;
 
 fs::path real_path(const fs::path& path, std::error_code& fault) {
   fs::path real = weakly_canonical(fs::absolute(path), fault);
-  // Only a link to nothing is left, and a loop of links has been refused.
+  // weakly_canonical() has followed every link but one whose target does not exist, and has refused
+  // any loop of links.
   for (std::error_code absent; !fault && is_symlink(real, absent);)
     real = weakly_canonical(real.parent_path() / read_symlink(real), fault);
   return real;
@@ -40,7 +41,7 @@ bool has_launch(const Reader& file, std::int64_t id) {
   return std::ranges::count(file.catalog().launches, id, &Launch::id) > 0;
 }
 
-// A part that does not say whose it is can only be taken at its place.
+// A part that does not name its file is taken to belong to the file that it lies beside.
 bool belongs_to(const Reader& part, const Reader& file) {
   return !part.file().has_attribute(part_of_attribute) ||
          has_launch(file, part.file().attribute<std::int64_t>(part_of_attribute)) ||

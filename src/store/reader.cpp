@@ -26,7 +26,8 @@ auto reading(const std::string& path, Read read) {
   }
 }
 
-// A results file has no seal once another program has edited it. A part always has one.
+// A results file loses its seal when another program edits it, so it may lack one. A part must have
+// one.
 h5::File open_checked(const std::string& path, Seal seal) {
   if (!std::ifstream(path)) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
   const auto broken = [&] {

@@ -11,7 +11,8 @@ namespace {
 
 constexpr size_t most_failure_text = 1000;
 
-// A search may ask for a unit twice. As in a merge, the first of the best copies stands.
+// Sorts results by unit, and keeps one of each, since a search may ask for a unit twice. The copy
+// is chosen as in a merge.
 std::vector<Result> in_order(std::vector<Result>& results) {
   std::vector<std::pair<Unit, Result*>> order;
   order.reserve(results.size());

@@ -6,7 +6,8 @@ namespace mlpsweep {
 namespace {
 
 constexpr double save_seconds = 1;
-constexpr double first_save_seconds = 0.5;  // Even of nothing, so that readers find a file.
+// The first save is made even with no results, so that readers soon find a file.
+constexpr double first_save_seconds = 0.5;
 constexpr double most_waiting_bytes = 32 << 20;
 constexpr double first_waiting_effort = 16 * effort_of_details;
 constexpr double most_waiting_effort = 256 * effort_of_details;
@@ -73,8 +74,9 @@ double Store::seconds_to_finish() const {
   return (effort_of_any_merge + effort_on_disk_ + 2 * inbox_.effort()) * seconds_per_effort_;
 }
 
-// When results come fast a merge is never cheap, and other programs would see nothing until the
-// end. So one is also made at each fourfold growth, unless even that would hold the launch up.
+// A merge is due when it would take a tiny share of the time since the last one. When results come
+// fast that never happens, and other programs would see nothing until the end. So a larger share is
+// allowed each time that the results have grown fourfold.
 bool Store::is_merge_due() const {
   const double waited = since_merge_.seconds();
   return seconds_to_finish() < merge_share * waited ||

@@ -61,7 +61,8 @@ std::string job_as_it_was_read(const Launch& launch) {
   return text;
 }
 
-// A launch's folder is not stored, so a path that it typed is known by how it ends.
+// A launch's working folder is not stored, so a path that was typed is matched to the stored paths
+// by its ending.
 PathSet paths_ending_as(const std::string& typed, const PathSet& paths) {
   std::string tail = std::filesystem::path(typed).lexically_normal();
   while (tail.starts_with("../")) tail.erase(0, 3);
@@ -105,7 +106,8 @@ class DesignUnion {
     if (is_new) design_.push_back(std::move(section));
   }
 
-  // A launch has one level of trace. The lowest asks for no unit that the file holds to run again.
+  // One launch has one level of trace for all sections. The lowest is taken, since a higher one
+  // would make stored units run again.
   Design finish() {
     if (design_.empty()) {
       throw InputError(fmt::format(

@@ -7,7 +7,7 @@
 
 namespace mlpsweep {
 
-// Datasets are contiguous, so their lengths come first.
+// The lengths of a file's long tables. Datasets cannot grow, so these must be known before writing.
 struct Extent {
   size_t runs = 0;
   size_t curve_points = 0;
@@ -34,7 +34,8 @@ class Writer {
 void write_results(const h5::File& file, const Results& results,
                    const std::optional<Answer>& answer);
 
-// Of two copies of a unit, a file keeps the one that is worth more.
+// Orders the copies of one unit. A file keeps one that did not fail, and then the one with the
+// fullest trace.
 auto worth(const auto& run) { return std::pair{run.stop != Stop::failed, run.trace}; }
 
 }  // namespace mlpsweep

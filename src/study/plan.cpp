@@ -24,19 +24,22 @@ std::vector<double> count_by_config(const Workload& workload, std::span<const Un
   return counts;
 }
 
-// Not the wall clock: a plan is often made on a crowded login node.
+// This thread's CPU time. The wall clock would mislead, since a plan is often made on a crowded
+// login node.
 double thread_seconds() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-// The start of one unit.
+// What was measured by training the first epochs of one unit.
 struct TimedUnit {
   size_t config = 0;
-  double slowness = 1;  // Of an epoch, over its estimate.
+  // An epoch's measured time divided by its estimate.
+  double slowness = 1;
   double epochs = 0;
-  bool ended = false;  // By a rule of its own.
+  // Whether training came to its own end, and was not cut short by the sampler.
+  bool ended = false;
 };
 
 class Sampler {
@@ -59,7 +62,8 @@ class Sampler {
       run.seconds = thread_seconds() - began;
       return run;
     };
-    train(0);  // Prepares the problem, which many units share.
+    // This first call prepares the rows, which is not timed because many units share them.
+    train(0);
     const double overhead = train(0).seconds;
     RunRow run = train(std::max(1.0, seconds / size.epoch_seconds / 10));
     const double affordable = seconds * run.epochs / std::max(1e-9, run.seconds - overhead);
@@ -79,8 +83,8 @@ class Sampler {
   Workbench bench_;
 };
 
-// A run that was cut short is taken to last as long as the sampled runs that went further did, or
-// with none such, to the geometric middle of what it has run and what it may.
+// For a run that the sampler cut short, this is the mean length of the sampled runs that ended
+// later. If there are none, it is the geometric mean of the epochs so far and the limit.
 double likely_epochs(const TimedUnit& sample, const Config& config, bool fixed_length,
                      std::span<const TimedUnit> samples) {
   if (fixed_length) return config.epochs;
@@ -93,8 +97,9 @@ double likely_epochs(const TimedUnit& sample, const Config& config, bool fixed_l
   return std::isnan(longer.mean()) ? std::sqrt(sample.epochs * config.epochs) : longer.mean();
 }
 
-// `count` units at even steps of their summed chances, which add up to 1. The steps are offset by
-// the golden ratio, or they would keep landing on the same rate of a grid.
+// Draws `count` units by systematic sampling. `chances` gives a unit's chance by its config, and
+// they sum to 1 over the units. Each step is offset by the golden ratio, or the steps would keep
+// landing on the same rate of a grid.
 std::vector<Unit> draw(std::span<const Unit> units, std::span<const double> chances, size_t count) {
   std::vector<Unit> drawn;
   const auto next = [&] {
@@ -113,7 +118,8 @@ std::vector<TimedUnit> take_samples(const Workload& workload, std::span<const Un
   Sampler sampler(workload);
   std::vector<TimedUnit> samples;
   const double end = thread_seconds() + budget_seconds;
-  // In strides, so that a sample that runs out of time still spans the grid.
+  // The units are taken in strides, so that a sample that runs out of time still spans the grid. 67
+  // is a prime above `most_samples`, so every unit is reached.
   for (size_t i = 0; i < drawn.size() && (samples.empty() || thread_seconds() < end); ++i) {
     const Unit& unit = drawn[i * 67 % drawn.size()];
     const double epoch_seconds = estimate(workload.config_of(unit), workload).epoch_seconds;

@@ -85,8 +85,8 @@ void Study::open_output(const Workload& workload, const std::string& path,
   if (!found.empty() && has_moved(datasets, found.front())) store.write_part();
 }
 
-// A search has many configs and few in each round. So that a round's cost depends on that round
-// alone, it gets a workload of its own.
+// A search has many configs, but uses few in each round. The round gets a workload with only those,
+// so that its cost does not grow with the search.
 bool Study::run(const Workload& workload, std::vector<Unit> units, const Observe& observe) {
   const std::vector<std::int32_t> numbers = renumber_configs(units);
   if (numbers.size() == workload.configs.size())
@@ -117,10 +117,12 @@ bool Study::run_round(const Workload& workload, std::vector<Unit> units, const O
   check_before_training(workload, units);
   Scheduler scheduler(std::move(units), costs_of(workload),
                       threads * static_cast<size_t>(caller_.cluster.placement().ranks));
-  // An open file keeps its space after a merge has replaced it. Only a search has further rounds.
+  // A file that a merge has replaced keeps its disk space while it is open, so it is closed here. A
+  // search, which observes its results, keeps it open for its later rounds.
   if (!observe) stored_ = StoredUnits();
   const auto deliver = [&](Result result) {
-    // Workers can make details far faster than they can be written.
+    // Well past the time limit, results with details are dropped, since workers can make them far
+    // faster than they can be written.
     if (!result.details.empty() && outcome_.run > 0 && seconds_left() < -late_result_seconds) {
       ++outcome_.left;
       return;
@@ -169,7 +171,7 @@ void Study::train(const Workload& workload, Scheduler& scheduler, RoundOptions o
     const double left = seconds_left();
     ran_out = ran_out || (left <= 0 && !round.was_interrupted());
     going = round.serve(left);
-    // A kill may follow a signal within a moment.
+    // After a signal everything is saved at once, since a kill may follow within a moment.
     if (store_) round.was_interrupted() ? store_->save() : store_->save_if_due();
     caller_.show({outcome_.planned - forecast.units_left(), outcome_.planned,
                   forecast.seconds_left() / static_cast<double>(outcome_.workers)});
@@ -185,7 +187,8 @@ void Study::train(const Workload& workload, Scheduler& scheduler, RoundOptions o
                                                    : Ending::time_limit;
 }
 
-// A unit that might stop early is named only once a whole launch has not been enough for it.
+// Lists the configs whose units would outlast the time limit. One that might stop early is listed
+// only if this whole launch finished nothing.
 void Study::note_too_long(const Workload& workload, const Forecast& forecast) {
   const bool was_in_vain = outcome_.run == outcome_.failed && outcome_.ending == Ending::time_limit;
   for (Unit unit; time_limit_ > 0 && unit.config < std::ssize(workload.configs); ++unit.config) {
@@ -204,8 +207,8 @@ Outcome Study::finish(const std::optional<Answer>& answer) {
   outcome_.failures = inbox_.launch().failures;
   if (!store_) return outcome_;
   stored_ = StoredUnits();
-  // A launch that has trained may leave a long merge to the next, which then has nothing else to
-  // do.
+  // If the last merge would overrun the time limit, a launch that has trained leaves it to the
+  // next. That one has nothing to train, and always completes the merge.
   const bool may_give_up = time_limit_ > 0 && outcome_.run > 0 && !answer;
   const double left = time_limit_ + late_merge_seconds - caller_.since_start.seconds();
   const bool is_merged = store_->finish(answer, may_give_up ? std::max(left, least_merge_seconds) : INFINITY);
@@ -236,7 +239,8 @@ double Study::seconds_left() const {
   if (time_limit_ == 0) return INFINITY;
   const double left = time_limit_ - caller_.since_start.seconds();
   if (!store_) return left;
-  // The last merge needs time too, but a file that was large already must leave some to train in.
+  // Twice the time of the last merge is set aside. Of that, what is due to earlier launches'
+  // results is capped at a quarter of the limit, so that a large file still leaves time to train.
   const double excused = std::max(0.0, 2 * store_->inherited_seconds() - time_limit_ / 4);
   return left - (2 * store_->seconds_to_finish() - excused);
 }

@@ -31,8 +31,8 @@ std::strong_ordering compare(const T& a, const T& b) {
   }
 }
 
-// These settings look like a choice even when they are blank, and would pass for an axis of a
-// sweep.
+// Most settings that do not apply are stored as NaN or -1. These few keep a value that looks like a
+// choice, and would be mistaken for an axis of a sweep.
 bool is_unused(const Config& config, const Takes& takes, std::string_view name) {
   if (name == "hidden" || name == "activation") return config.layers == 0;
   if (name == "shuffle") return config.batch <= 0;
@@ -69,7 +69,7 @@ Architecture Config::architecture() const {
   return result;
 }
 
-// A sum, so that the order of the declarations does not matter either.
+// The settings' digests are summed, so that the order of the declarations does not matter.
 std::int64_t identify(const Config& config, std::uint64_t data_digest) {
   static const Config absent;
   std::uint64_t sum =

@@ -20,7 +20,8 @@ constexpr size_t nowhere = std::string_view::npos;
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_quote(char c) { return c == '"' || c == '\''; }
 
-// Every system's line ends, and the no-break spaces of text that was pasted from a page.
+// Turns every system's line ends into `\n`, and the no-break spaces of text that was pasted from a
+// web page into plain ones.
 std::string plain_lines(std::string text) {
   boost::replace_all(text, "\r\n", "\n");
   boost::replace_all(text, "\u00A0", " ");
@@ -28,7 +29,8 @@ std::string plain_lines(std::string text) {
   return text;
 }
 
-// Paths, columns' names and cells may hold a `#`. Numbers, choices and a lone comma cannot.
+// Whether a `#` could be part of this setting's value. Paths, columns' names and cells may hold
+// one. Numbers, choices and a lone comma cannot.
 bool may_hold_hash(std::string_view name, std::string_view value) {
   bool is_free_text = false;
   all_settings([](std::string_view) {},
@@ -39,8 +41,8 @@ bool may_hold_hash(std::string_view name, std::string_view value) {
   return is_free_text && !value.starts_with(',') && (name != "split" || value.find(':') != nowhere);
 }
 
-// In free text, `#N/A`, `run#3`, `Item #` and `Sensor #2` are values, and `id # a note` has a
-// comment.
+// Where a comment begins in a value that may hold a `#`, if it does. `#N/A`, `run#3`, `Item #` and
+// `Sensor #2` are whole values, and `id # a note` has a comment.
 size_t comment_in_text(std::string_view value) {
   bool starts_item = true;
   for (size_t i = 0; i < value.size(); ++i) {
@@ -62,7 +64,7 @@ size_t comment_in_text(std::string_view value) {
   return nowhere;
 }
 
-// From what follows the `=`.
+// `text` is what follows the `=`. Any comment, and any quotes around the value, are removed.
 std::string parse_value(std::string_view name, std::string_view text) {
   text = trim(text);
   text = trim(text.substr(0, may_hold_hash(name, text) ? comment_in_text(text) : text.find('#')));
@@ -71,6 +73,7 @@ std::string parse_value(std::string_view name, std::string_view text) {
   return std::string(is_quoted ? text.substr(1, text.size() - 2) : text);
 }
 
+// Quotes the value only if it would not read back as it stands.
 std::string job_line(const std::string& name, const std::string& value) {
   for (const std::string& text : {value, '"' + value + '"', '\'' + value + '\''}) {
     bool reads_back = false;

@@ -80,8 +80,8 @@ void add_snapshot(const std::string& prefix, Snapshot net, std::vector<Array>& a
                     std::move(mixing)});
 }
 
-// A net that trained in the span of the rows did not count the part of its first layer that lies
-// outside the span. That part never changes, so it is found from the full initial layer.
+// A net that trained in the span of the rows did not measure the part of its first layer that lies
+// outside the span. That part never changes, so it is worked out here from the full initial layer.
 void add_layer_traces(LayerTraces traces, std::span<const PlainLayer> initial,
                       std::vector<Array>& arrays) {
   const auto squares = [](const std::vector<double>& values) {

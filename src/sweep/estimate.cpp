@@ -66,7 +66,8 @@ double net_bytes(const Shape& unit) {
     neurons += real(net.hidden[l]);
     padding += real((round_up(net.hidden[l], line) - net.hidden[l]) * net.inputs_of(l));
   }
-  // The weights and the best of them so far, or one for each half, and the trainer's own vectors.
+  // The copies of the weights: the net's own, the best so far (one for each half under `halves`),
+  // and the trainer's vectors.
   const bool halves = unit.recipe.rows.stop_on == StopOn::halves;
   const double copies = 1 + (halves ? 2 : unit.recipe.stop.patience > 0 ? 1 : 0);
   const double padded_copies = copies + std::min(unit.cost.values / weights, 4.0);

@@ -13,9 +13,11 @@
 namespace mlpsweep {
 namespace {
 
-// A sample that meets this many known configs in a row has nearly all that there are.
+// Sampling ends after this many draws in a row that give no new config, since it then has nearly
+// all of them.
 constexpr size_t most_repeated_draws = 10'000;
-// Exceptions are slow, and this many senseless configs show the user enough faults.
+// The walk ends after this many refused configs. Each costs an exception, and by then the user has
+// enough faults to mend.
 constexpr size_t most_refused_configs = 1'000;
 
 // One setting's values.
@@ -76,7 +78,8 @@ class GridWalk {
     }
   }
 
-  // Every start of Sobol's sequence is spread evenly, so a larger sample keeps a smaller one.
+  // The first N points of Sobol's sequence are spread evenly for any N, so a larger sample includes
+  // a smaller one.
   void visit_evenly() {
     const auto varies = [](const Axis& axis) { return axis.size > 1; };
     boost::random::sobol sequence(static_cast<size_t>(std::ranges::count_if(axes_, varies)));

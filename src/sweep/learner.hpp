@@ -36,7 +36,8 @@ class Learner {
     if (prepared_.span) start_ = plain_layers(net).front();
   }
 
-  // Layers as they were trained, which may be in the span of the rows, as they act on full rows.
+  // If the net trained in the span of the rows, this expands its first layer to take the full
+  // inputs.
   std::vector<PlainLayer> unreduced(std::vector<PlainLayer> layers) const {
     if (prepared_.span)
       layers.front() = prepared_.span->expand(initializer_, start_, layers.front());

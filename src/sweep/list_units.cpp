@@ -10,8 +10,9 @@
 namespace mlpsweep {
 namespace {
 
-// Shuffles from `first_split` up to `end_split` that all have the same folds and seeds. Where a
-// plan has no shuffles or no folds, its units have -1 for them.
+// The shuffles from `first_split` up to `end_split`, which all have the same numbers of folds and
+// seeds. A unit's split is -1 if its rows are not shuffled, and its fold is -1 if there are no
+// folds.
 struct UnitBlock {
   std::int32_t first_split = 0;
   std::int32_t end_split = 0;

@@ -49,7 +49,7 @@ Sweep read_launch(const Settings& settings, InputErrors& errors) {
   return sweep;
 }
 
-// A path that holds a comma is not a list.
+// If the whole text names a file it is one path, even if it holds a comma. Otherwise it is a list.
 std::vector<std::string> data_names(const Section& section) {
   const auto given = section.settings.find(data_setting.name);
   if (given == section.settings.end()) {

@@ -162,7 +162,6 @@ Matrix<double> PreparedRows::full_targets() const {
   return encoded<double>(table, target_rows(), target_features());
 }
 
-// A clamp is for a net's outputs. The targets that they are compared with stay as they are.
 std::vector<Feature> PreparedRows::target_features() const {
   std::vector<Feature> targets = encoding.outputs;
   for (Feature& target : targets) {

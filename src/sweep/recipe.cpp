@@ -10,7 +10,9 @@ namespace {
 
 double if_given(double value, double otherwise) { return std::isnan(value) ? otherwise : value; }
 
-// Decay shrinks weights outside the span too, and gates and waves each belong to one input.
+// Training in the span of the rows must give the same net. Decay rules that out, since it also
+// shrinks the weights outside the span. So do gates, waves and looked-up labels, since each belongs
+// to one input.
 Narrowing narrowing_of(const Config& config) {
   if (config.project) return Narrowing::principal_axes;
   const bool is_exact = find_trainer(config.trainer).stays_in_span && config.decay == 0 &&
@@ -19,8 +21,8 @@ Narrowing narrowing_of(const Config& config) {
   return config.reduce && config.layers > 0 && is_exact ? Narrowing::row_span : Narrowing::none;
 }
 
-// With so few neurons, vectors are better filled with a batch's rows. In float64 there are half as
-// many lanes to fill, and little to gain.
+// With very few neurons, SIMD vectors are better filled with a batch's rows (see Layer). float64
+// has half as many lanes to fill, so it would gain little.
 bool is_narrow(const Config& config, const TrainerKind& kind) {
   const bool is_plain = config.embedding == Embedding::none && config.gate == 0 &&
                         config.dropout == 0 && !config.look_up_labels;

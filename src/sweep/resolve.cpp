@@ -10,8 +10,8 @@
 namespace mlpsweep {
 namespace {
 
-// Two configs that train the same nets must have the same identity. These four functions give each
-// setting that has no effect its absent value.
+// Two configs that train the same nets must have the same identity. So the next four functions
+// reset each setting that has no effect to its initial value in Config, which identities leave out.
 void blank_for_data(Config& config, const Table& table) {
   const Config absent;
   const Task task = table.task;

@@ -12,7 +12,8 @@
 namespace mlpsweep {
 namespace {
 
-// The loss and the error over one set of rows or several, with the net as it stands for each.
+// Gathers the loss and the error over one or more sets of rows. The net's weights may change
+// between the sets.
 template <class T>
 class Scorer {
  public:
@@ -85,8 +86,9 @@ std::vector<double> in_table_order(const std::vector<double>& outputs,
   return result;
 }
 
-// The net holds the first half's choice of weights, which scores the second half. `second_choice`
-// scores the first half, unless it is empty because there is only one choice.
+// Under `stop-on = halves`, each half of the test rows is scored with the weights that the other
+// half chose. The net holds the first half's choice, and `second_choice` the second's. If that is
+// empty there is only one choice, and it scores all the rows.
 template <class T>
 void score_test(Learner<T>& learner, const PreparedRows& prepared, Buffer<T>& second_choice,
                 const Keep& keep, Result& result) {

@@ -22,8 +22,8 @@ bool take_number(std::string_view& text, double& value) {
   return true;
 }
 
-// So that 0.1 + 2 x 0.1 is the same unit as a typed 0.3. A range that climbs from a negative
-// `first` loses digits to cancellation, and at 0 all of them.
+// Rounds a range's value to 14 digits, so that 0.1 + 2 x 0.1 gives the same unit as a typed 0.3. A
+// range that climbs from a negative `first` loses digits to cancellation, so fewer are kept near 0.
 double as_typed(double value, double first) {
   const double lost =
       first < -std::abs(value) ? std::ceil(std::log10(-first / std::abs(value))) : 0;

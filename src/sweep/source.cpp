@@ -51,7 +51,8 @@ void add_sizes(Source& source) {
   dataset.outputs = static_cast<std::int64_t>(table.outputs());
 }
 
-// A dataset's `task` is that which it had, asked for or not, so its schema says which.
+// A dataset's `task` column holds the task whether it was asked for or inferred. If it was asked
+// for, the `schema` column begins with this line.
 constexpr std::string_view task_was_asked = "asked\n";
 
 bool has_same_flags(const Dataset& known, const ReadOptions& options) {
@@ -64,8 +65,9 @@ bool has_same_flags(const Dataset& known, const ReadOptions& options) {
   return !known.is_random() && flags(known) == flags(options) && has_same_task;
 }
 
-// The known datasets that may be this file: those with its bytes, or else with its path, or else,
-// since it may have been moved and saved again, any of a few.
+// The known datasets that this file may be. Those with the same bytes come first, and failing that
+// those with the same path. Failing both, the file may have been moved and saved again, so all are
+// tried if they are few.
 std::vector<const Dataset*> candidates(const std::string& data, const ReadOptions& options,
                                        std::span<const Dataset> known, bool is_pipe) {
   constexpr size_t most_strangers = 3;

@@ -43,7 +43,8 @@ class TableRows final : public RowSource<T> {
   }
 
  private:
-  // The start of a row; the CPU follows from there. GCC drops a call that only prefetches.
+  // Prefetches the start of a row and its last value, and leaves the rest to the CPU's own
+  // prefetcher. It must be inlined, since GCC drops a call that only prefetches.
   [[gnu::always_inline]] void prefetch(std::uint32_t row) const {
     const std::span<const double> values = prepared_.table.row(row);
     for (size_t j = 0; j < std::min(values.size(), 16 * padded<double>(1)); j += padded<double>(1))

@@ -12,11 +12,12 @@ namespace mlpsweep {
 namespace {
 
 constexpr double br_first_damping = 0.005;
-// The paper starts from 0, which leaves beta no value in a net with more weights than residuals.
+// The paper starts with alpha = 0. That would leave beta undefined in a net with more weights than
+// residuals.
 constexpr double first_alpha = 0.001;
-// The evidence holds near a minimum. Before the net has fitted anything it calls all the data
-// noise, and would shrink the net to a straight line for good. So alpha / beta may only rise this
-// fast.
+// MacKay's estimates are valid only near a minimum. Before the net has fitted anything they take
+// all the data for noise, and would shrink the net to a straight line for good. So alpha / beta may
+// grow by at most this factor in a step.
 constexpr double most_shrinkage_growth = 1.2;
 
 template <class T>
@@ -51,7 +52,8 @@ class BayesianRegularisation final : public Trainer<T> {
     return beta_ * squared_errors(value) + alpha_ * dot<T>(weights, weights.data());
   }
 
-  // Of the penalised sum over beta and the number of residuals, which is on the scale of F.
+  // The length of the penalised sum's gradient. It is divided by beta and by the number of
+  // residuals, so that it can be compared with `least_gradient`.
   double gradient_size() {
     kernels<T>().combine(1, marquardt_.gradient().data(),
                          static_cast<T>(2 * alpha_ / beta_ / residuals_), weights_.data(),
@@ -59,8 +61,8 @@ class BayesianRegularisation final : public Trainer<T> {
     return norm<T>(whole_gradient_);
   }
 
-  // On data with no noise, alpha / beta falls until rounding hides it. The last estimates then
-  // stand.
+  // Estimates alpha and beta anew. On data with no noise, alpha / beta falls until rounding hides
+  // it, and the last valid estimates are then kept.
   void weigh_evidence() {
     const double gamma = marquardt_.equations().effective_weights(alpha_ / beta_).value_or(NAN);
     const double alpha = gamma / (2 * dot<T>(weights_, weights_.data()));

@@ -6,9 +6,12 @@
 
 namespace mlpsweep {
 
-// The normal equations with one equation for each residual, for when those are fewer than the
-// weights. With s = damping + shrinkage and c = shrinkage / s, d = J'(JJ' + s I)^-1 (e + c Jw) - c
-// w. Decay, which spares the biases, has no such form.
+// The normal equations with one equation for each residual, which is cheaper when there are fewer
+// residuals than weights. With s = damping + shrinkage and c = shrinkage / s, the step is
+//
+//   d = J'(JJ' + s I)^-1 (e + c Jw) - c w
+//
+// Decay leaves the biases alone, so it cannot be written in this form.
 template <class T>
 class DualEquations final : public NormalEquations<T> {
  public:

@@ -48,7 +48,7 @@ void Jacobian<T>::fill_output(View<const T> inputs, View<const T> factors, size_
     result[row][first + inputs.columns] = factors[row][0];
 }
 
-// Backprop from that output's slope alone.
+// Runs backprop with the chosen output's slope as its delta, and 0 for the other outputs.
 template <class T>
 void Jacobian<T>::fill(Pass<T>& pass, const Rows<T>& rows, size_t output, View<T> result) const {
   const size_t top = net_.layers.size() - 1;

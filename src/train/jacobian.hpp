@@ -6,10 +6,11 @@
 
 namespace mlpsweep {
 
-// Fills rows of J, the derivatives of a net's outputs by its weights. A row's weight enters as its
-// root. J's columns are the weights without padding: a hidden layer's by input and then by neuron,
-// the output layer's by output and then by input, with a bias as a last input. What it fills must
-// have a spare line after its columns.
+// Fills rows of J, the derivatives of a net's outputs by its weights. A row of data that has a
+// weight is multiplied by the square root of it. J's columns are the net's weights without padding:
+// a hidden layer's by input and then by neuron, and the output layer's by output and then by input,
+// with the bias as a last input. A matrix to be filled must have a spare cache line after its
+// columns.
 template <class T>
 class Jacobian {
  public:

@@ -10,7 +10,7 @@
 
 namespace mlpsweep {
 
-// Times the rate of the first layer's weights.
+// The rates of gates and of waves, as multiples of the rate of the first layer's weights.
 inline constexpr double gate_rate_factor = 3;
 inline constexpr double wave_rate_factor = 0.3;
 
@@ -108,7 +108,8 @@ class MiniBatch final : public Trainer<T> {
     return std::span(net_.parameters).subspan(first, end - first);
   }
 
-  // Neighbours with the same rate and decay are joined: usually, the whole net.
+  // Cuts the parameters into stretches that each have one rate and one decay. Neighbours that agree
+  // are joined, so there is usually one stretch for the whole net.
   std::vector<Descent<T>> stretches_with_one_rate() {
     std::vector<Descent<T>> all;
     const auto add = [&](size_t first, size_t end, double rate, double decay) {

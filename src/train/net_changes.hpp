@@ -35,7 +35,8 @@ class NetChanges {
     return evaluator_.show(training_.rows, first, rows - first);
   }
 
-  // Such a step is the deltas times the inputs, so it need not be stored to be known.
+  // A step on one row is the outer product of the deltas and the inputs, so its effect can be
+  // worked out although the step was not stored.
   double after_one_row(const Step<T>& step, size_t layer) const {
     const Layer& at = training_.net.layers[layer];
     const LayerRates& rates = training_.options.rates[layer];

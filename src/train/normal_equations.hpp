@@ -18,7 +18,9 @@ class ShiftedSystem {
         solution_(padded<T>(size)) {}
 
   size_t size() const { return system_.rows(); }
-  View<T> gram() { return system_.view().left(size()); }  // Its upper triangle. A line is spare.
+  // Only the upper triangle is used. Each row is followed by a spare cache line, whose first value
+  // is the right side.
+  View<T> gram() { return system_.view().left(size()); }
   T& right_side(size_t i) { return system_[i][size()]; }  // It lies in that spare line.
   T& shift(size_t i) { return shift_[i]; }
 
@@ -70,7 +72,7 @@ class NormalEquations {
   ShiftedSystem<T> system_;
 };
 
-// In whichever form costs least.
+// Chooses the form that costs least for this net and these rows: dual, factored or plain.
 template <class T>
 std::unique_ptr<NormalEquations<T>> make_normal_equations(const Training<T>& training);
 

@@ -10,7 +10,7 @@ namespace mlpsweep {
 // otherwise.
 inline constexpr double least_gradient = 1e-7;
 
-// Of vectors that are laid out as a net's parameters are.
+// dot() and norm() take vectors that are padded with zeros, as a net's parameters are.
 template <class T>
 double dot(std::span<const T> a, const T* b) {
   T sum = 0;
@@ -41,14 +41,15 @@ class Objective {
 
   Pass<T>& pass() { return pass_; }
 
-  // The step that led to the weights that were last evaluated. The pass still holds their last
-  // block, which saves a trace from taking it forward again, unless a source has reused the rows'
-  // memory.
+  // Describes the step that led to the weights that were last evaluated. The pass still holds their
+  // last block of rows, so a trace need not compute it again. That does not hold with a RowSource,
+  // which may have reused the rows' memory.
   Step<T> step_taken(const T* change) {
     return {.change = change, .batch = training_.rows.source == nullptr ? &pass_ : nullptr};
   }
 
-  // After trials that led nowhere, this makes the last step_taken() true again.
+  // Call this after trials that were all rejected. It fills the pass from the net's own weights
+  // again, as the last step_taken() promised.
   void return_to_net() { evaluate(training_.net.parameters.data()); }
 
   ObjectiveValue evaluate(const T* parameters) {

@@ -55,8 +55,9 @@ class Presenter {
             .labels = labels_.view().top(count)};
   }
 
-  // For one row at a time, with room for two: look_ahead() readies a row and gives its inputs, and
-  // the row stays valid until two more have been readied.
+  // These two serve a trainer that takes one row at a time. look_ahead() prepares a row and returns
+  // its inputs, and row() then gives the whole row. It stays valid until two more have been
+  // prepared.
   const T* look_ahead(size_t place) {
     if (rows_.source == nullptr) {
       prefetch(place + 3);
@@ -82,7 +83,8 @@ class Presenter {
     return {inputs_.view().slice(place % 2, 1), targets_.view().slice(place % 2, 1)};
   }
 
-  // The start of one row; the CPU follows from there. GCC drops a call that only prefetches.
+  // Prefetches the start of a row, and leaves the rest to the CPU's own prefetcher. It must be
+  // inlined, since GCC drops a call that only prefetches.
   [[gnu::always_inline]] void prefetch(size_t place) const {
     if (place >= order_.size()) return;
     const T* inputs = rows_.inputs[order_[place]];
@@ -92,7 +94,8 @@ class Presenter {
   }
 
   const Kernels<T>& kernels_ = kernels<T>();
-  Rows<T> rows_;  // A source's first rows, if they have one.
+  // If these come from a RowSource, they must start at its row 0.
+  Rows<T> rows_;
   Random random_;
   bool shuffles_;
   std::vector<std::uint32_t> order_;  // Empty if the rows are used where they lie.

@@ -21,7 +21,8 @@ class RateSchedule {
   double next() {
     if (is_constant_) return 1;
     if (++step_ <= warm_up_) return step_ / warm_up_;
-    // Turning a point costs a small net's step far less than calling cos() does.
+    // Rotating a point on the unit circle is much cheaper than calling cos(), which would slow a
+    // small net's step.
     at_ = {at_.x * turn_.x - at_.y * turn_.y, at_.x * turn_.y + at_.y * turn_.x};
     return (1 + at_.x) / 2;
   }

@@ -69,9 +69,9 @@ class CentredRows {
   std::vector<double> target_means_;
 };
 
-// Collinear columns with little or no decay make the system singular. Each pivot therefore gets at
-// least a sliver of its own size, whose effect the later solves take back. Nothing after an
-// overflow.
+// Collinear columns with little or no decay make the system singular. So at least a sliver of each
+// diagonal entry is added to it, and the later solves undo the effect. Returns nothing if the
+// matrix has overflowed.
 std::optional<Cholesky> factor_gram(View<const double> gram, double penalty) {
   std::vector<double> shift(gram.rows);
   for (const double sliver : {1e-12, 1e-10, 1e-8}) {

@@ -45,7 +45,8 @@ class Scg final : public Trainer<T> {
     if (has_moved_) move(tried, mu);
     if (agreement >= 0.75) lambda_ = std::max(lambda_ / 4, least_lambda);
     if (!std::isfinite(agreement)) {
-      lambda_ *= 4;  // The paper has no overflow, after which its rule would leave no number.
+      // The paper does not foresee an overflow, after which its rule would make lambda NaN.
+      lambda_ *= 4;
     } else if (agreement < 0.25) {
       lambda_ += delta * (1 - agreement) / squared_length;  // 8.
     }
@@ -54,7 +55,8 @@ class Scg final : public Trainer<T> {
   }
 
  private:
-  // The paper's length for a difference of gradients would be lost in float32's rounding.
+  // The distance over which the curvature is measured. In float32, the paper's would be lost in
+  // rounding.
   static constexpr double sigma = std::is_same_v<T, float> ? 5e-3 : 5e-5;
 
   ObjectiveValue try_step(double size) {
@@ -97,7 +99,8 @@ class Scg final : public Trainer<T> {
   ObjectiveValue value_;
   size_t epoch_ = 0;
   double lambda_ = first_lambda;
-  double curvature_ = 0;  // Kept without lambda's share, which spares the paper's second lambda.
+  // p'Hp without the term in lambda, so that the paper's lambda-bar is not needed.
+  double curvature_ = 0;
   bool has_moved_ = true;
 };
 

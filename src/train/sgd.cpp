@@ -24,7 +24,8 @@ class Momentum {
   Buffer<T> velocity_;
 };
 
-// With one row a step and nothing to remember, no gradient is ever stored.
+// Backprop with one row in each step and no momentum. It changes the weights in place, and never
+// stores a gradient.
 template <class T>
 class PerPattern final : public Trainer<T> {
  public:
@@ -72,8 +73,8 @@ std::unique_ptr<Trainer<T>> make(const Training<T>& training) {
 Cost sgd_cost(const Architecture& architecture, size_t rows, const TrainerOptions& options) {
   if (!is_per_pattern(architecture, options))
     return mini_batch_cost(architecture, rows, options, 1);
-  // Each weight comes from the cache for each row, so a multiply-add costs what three do in a
-  // batch.
+  // Every weight is loaded again for each row, so a multiply-add costs three times what it does in
+  // a batch.
   return {.operations =
               9 * static_cast<double>(architecture.weight_count()) * static_cast<double>(rows)};
 }

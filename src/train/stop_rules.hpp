@@ -39,7 +39,7 @@ class StopRules {
   // As of the last check; NaN if that did not need it.
   double validation_loss() const { return bests_.size() == 1 ? last_loss_ : NAN; }
 
-  // `first_row` has just seen the first training row.
+  // `first_row` is a pass that has just taken the first training row forward.
   std::optional<Stop> check(int epoch, const EpochReport<T>& report, const Pass<T>& first_row) {
     const bool converged = options_.tolerance > 0 && fits(first_row) && others_fit();
     // A half that has run out of patience has made its choice. If it went on looking, the choice
@@ -74,7 +74,8 @@ class StopRules {
     return true;
   }
 
-  // Starts from the row that last missed, which usually misses again.
+  // Whether all rows but the first are within the tolerance. It starts from the row that last
+  // missed, which usually misses again.
   bool others_fit() {
     for (size_t tried = 0; tried < rows_.count();
          ++tried, last_miss_ = (last_miss_ + 1) % rows_.count()) {
@@ -106,7 +107,9 @@ class StopRules {
   StopOptions options_;
   size_t last_miss_ = 0;
   double last_loss_ = NAN;
-  std::vector<BestEpoch<T>> bests_;  // None, the validation rows', or each half's.
+  // Empty without early stopping. Otherwise there is one for the validation rows, or one for each
+  // half.
+  std::vector<BestEpoch<T>> bests_;
 };
 
 }  // namespace mlpsweep

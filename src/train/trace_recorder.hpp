@@ -59,7 +59,8 @@ class TraceRecorder {
     if (layers_ && was_scheduled_) layers_->record(epoch, traces_.layers);
   }
 
-  // Adds the last epoch, so call it before the weights change.
+  // Records the last epoch if the schedule missed it, so call this before the best weights are
+  // restored.
   Traces finish() {
     if (!was_scheduled_) layers_ ? layers_->record(latest_.epoch, traces_.layers) : keep_point();
     return std::move(traces_);

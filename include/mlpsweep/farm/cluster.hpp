@@ -32,7 +32,8 @@ class Cluster {
 
   virtual const Placement& placement() const = 0;
 
-  // None of these waits for another rank, since waiting in MPI spins on a core that a worker needs.
+  // None of these three waits for another rank, since a wait in MPI spins on a core that a worker
+  // needs. is_sending() also moves the earlier sends along.
   virtual void send(int rank, Tag tag, std::string bytes) = 0;
   virtual std::optional<Message> receive() = 0;
   virtual bool is_sending() = 0;

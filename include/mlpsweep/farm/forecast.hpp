@@ -10,7 +10,7 @@
 
 namespace mlpsweep {
 
-// Equal for units that share a problem.
+// Equal for units that share their prepared rows.
 using RowsKey = std::tuple<std::uint64_t, std::int32_t, std::int32_t, std::int32_t>;
 
 // What is known of a config's units before a round begins.
@@ -19,8 +19,10 @@ struct UnitCost {
   double setup_seconds = 0;
   bool fixed_length = false;
   double seen_seconds = NAN;  // Their mean time in earlier launches.
-  std::uint64_t family = 0;   // Configs of one family share a problem for each split and fold,
-  bool by_seed = false;       // or for each seed too.
+  // Configs of one family share their prepared rows on each split and fold.
+  std::uint64_t family = 0;
+  // Whether each seed counts as having prepared rows of its own.
+  bool by_seed = false;
 
   RowsKey rows_key_of(const Unit& unit) const {
     return {family, unit.split, unit.fold, by_seed ? unit.seed : 0};
@@ -31,8 +33,9 @@ struct UnitCost {
 std::vector<UnitCost> unit_costs(const Workload& workload,
                                  std::span<const double> seen_seconds = {}, double slowness = 1);
 
-// How long units will take: their config's mean so far or, until it has one, its size times the
-// ratio that the other configs have shown.
+// Predicts how long units will take. For a config that has finished some, that is their mean time.
+// For any other it is the config's estimate, scaled by how the measured times have compared with
+// their estimates.
 class Forecast {
  public:
   Forecast(std::vector<UnitCost> costs, std::span<const Unit> units);
@@ -41,7 +44,8 @@ class Forecast {
 
   const UnitCost& cost(const Unit& unit) const { return costs_[static_cast<size_t>(unit.config)]; }
   double seconds(const Unit& unit) const;
-  // Whether that rests on more than a guess at when training will stop.
+  // Whether seconds() rests on a measurement or a fixed number of epochs, and not on a guess at
+  // when training will stop.
   bool is_firm(const Unit& unit) const;
 
   size_t units_left() const { return units_left_; }

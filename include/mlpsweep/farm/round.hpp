@@ -77,10 +77,11 @@ class Round {
   double listened_ = 0;
   double next_roll_call_ = 0;
   double last_news_ = 0;
-  std::vector<double> last_heard_;  // By rank.
+  // When each rank was last heard, from rank 1 on. It is empty for a process that is alone.
+  std::vector<double> last_heard_;
 };
 
-// The other ranks' side: works on each round until rank 0 dismisses them.
+// What the ranks other than 0 do: they work on each round until rank 0 dismisses them.
 void serve_rounds(Cluster& cluster, const std::function<bool()>& should_stop);
 
 }  // namespace mlpsweep

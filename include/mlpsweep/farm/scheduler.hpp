@@ -12,7 +12,7 @@
 
 namespace mlpsweep {
 
-// Past this a batch's forecast was wrong, and its worker hands back the rest.
+// A batch that takes longer than this was badly forecast, and its worker hands back the rest of it.
 inline constexpr double longest_batch_seconds = 0.5;
 
 struct Assignment {
@@ -22,8 +22,9 @@ struct Assignment {
 
 // Decides who runs what. It has no clock and no MPI, so a simulation can drive it.
 //
-// Units that share a problem form a group, and a worker stays with its group. Costly units go
-// first, in a group and among groups. Batches are sized by time, and shrink as the work runs out.
+// Units that share their prepared rows form a group, and a worker stays with its group. Costly
+// units go first, within a group and among groups. Batches are sized by time, and shrink as the
+// work runs out.
 class Scheduler {
  public:
   Scheduler(std::vector<Unit> units, std::vector<UnitCost> costs, size_t workers);
@@ -47,7 +48,8 @@ class Scheduler {
     std::optional<std::uint32_t> group;
     int batches = 0;
   };
-  // A group, under the size of the unit that was its next when the offer was made.
+  // A group in the queue. `size` is that of its next unit when it was queued, so an offer may be
+  // stale.
   struct Offer {
     float size;
     std::uint32_t group;

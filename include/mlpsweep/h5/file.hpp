@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-// Owners for HDF5's handles, with every call checked. For main threads only. Values are
-// std::int8_t, std::int32_t, std::int64_t, float, double or std::string (UTF-8).
+// Classes that own HDF5's handles and check every call. Only a main thread may use them. A value is
+// a std::int8_t, std::int32_t, std::int64_t, float, double or std::string (UTF-8).
 namespace mlpsweep::h5 {
 
 using std::size_t;
@@ -67,11 +67,14 @@ class Dataset : public Object {
 
   std::vector<size_t> shape() const;
   size_t rows() const;
-  size_t stored_rows() const;  // The same, but throws if the file is too short to hold them.
+  // Like rows(), but it throws if the file is too short to hold that many.
+  size_t stored_rows() const;
   bool is_numeric() const;
+  // Whether it holds integers.
   bool is_whole() const;
 
-  // Whole rows, from row `first`, until `values` is full. HDF5 converts between numeric types.
+  // These move whole rows, from row `first` on, as many as `values` holds. HDF5 converts between
+  // numeric types.
   template <class T>
   void read(size_t first, std::span<T> values) const;
   template <class T>
@@ -89,7 +92,7 @@ class Dataset : public Object {
   void make_scale(const std::string& name) const;
 };
 
-// A dataset that has no dimension scales yet, and one for each of its axes.
+// A dataset that has no dimension scales yet, and the scale to attach to each of its axes.
 struct Attachment {
   const Dataset* dataset;
   std::vector<const Dataset*> scales;
@@ -120,8 +123,8 @@ class File : public Group {
  public:
   using Group::Group;
 
-  // None takes HDF5's own file lock, which fails on some cluster file systems and would let a
-  // reader block the writer.
+  // Neither of these takes HDF5's own file lock, which fails on some cluster file systems and would
+  // let a reader block the writer.
   static File open(const std::string& path);
   static File create(const std::string& path);  // Empties a file that exists.
 

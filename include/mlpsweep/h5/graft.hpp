@@ -12,7 +12,7 @@ namespace mlpsweep::h5 {
 // Copies objects of any type from one file to the same paths in another.
 class Graft {
  public:
-  // What is to be left behind. Paths begin with `/`.
+  // Each function says whether an object of the old file is not to be copied. Paths begin with `/`.
   struct Obsolete {
     std::function<bool(const std::string& path, const Dataset&)> dataset;
     std::function<bool(const std::string& path, const std::string& name)> attribute;
@@ -21,10 +21,10 @@ class Graft {
   Graft(const File& from, const File& to, Obsolete obsolete)
       : from_(from), to_(to), obsolete_(std::move(obsolete)) {}
 
-  // An object with all that is in it.
+  // Copies one object and all that is in it.
   void copy(const std::string& path) { copy_object(path, path); }
 
-  // Every group, dataset, link and attribute that `to` lacks, at any depth.
+  // Copies every group, dataset, link and attribute that `to` lacks, at any depth.
   Steps copy_missing() { return copy_missing_in(""); }
 
   // Makes the copies' references, and with them their dimension scales, point into the new file.

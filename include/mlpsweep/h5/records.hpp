@@ -12,7 +12,8 @@
 #include "mlpsweep/base/record.hpp"
 #include "mlpsweep/h5/file.hpp"
 
-// A table of records as a group: one plain dataset for each field, along a dimension scale `row`.
+// Stores a list of structs as a group: one plain dataset for each field, along a dimension scale
+// called `row`.
 namespace mlpsweep::h5 {
 
 // Rows move this many at a time: enough to hide a call's cost, and few enough for the cache.
@@ -63,7 +64,7 @@ T from_stored(Stored& value) {
 
 }  // namespace detail
 
-// Takes exactly the number of rows that it was promised.
+// Writes a table. Datasets cannot grow, so exactly `rows` records must be added.
 template <HasFields R>
 class TableWriter {
  public:
@@ -121,8 +122,8 @@ class TableWriter {
   std::vector<R> window_;
 };
 
-// Fastest in ascending order. An absent group has no rows, and an absent column leaves its member's
-// initial value.
+// Reads a table a window of rows at a time, so it is fastest in ascending order. An absent group
+// has no rows, and an absent column leaves its member at the initial value.
 template <HasFields R>
 class TableReader {
  public:
@@ -168,7 +169,7 @@ class TableReader {
   std::vector<R> window_;
 };
 
-// The same, but its columns are opened only when it is first used.
+// A TableReader that opens its columns only when it is first used.
 template <HasFields R>
 class LazyTable {
  public:

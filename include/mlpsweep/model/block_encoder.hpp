@@ -9,9 +9,9 @@
 
 namespace mlpsweep {
 
-// Gives the very values that encode() does, several times faster for the two common stretches of
-// features: scaled numbers from neighbouring columns, and the labels of one column. That makes it
-// cheap enough to encode a batch each time that it is needed.
+// Gives exactly the values that encode() does, but is several times faster for two common stretches
+// of features: scaled numbers from neighbouring columns, and the labels of one column. That makes
+// it cheap enough to encode a batch each time that it is needed.
 template <class T>
 class BlockEncoder {
  public:

@@ -10,7 +10,9 @@ namespace mlpsweep {
 struct Member {
   Encoding encoding;
   PlainNet net;
-  double weight = 1;  // Its share of the unit that trained it.
+  // Its weight in a mean. A unit that keeps two nets, one for each half of its test rows, gives
+  // each 0.5.
+  double weight = 1;
 
   static void fields(auto&& field) {
     field(Field{"encoding"}, &Member::encoding);

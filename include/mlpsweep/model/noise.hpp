@@ -35,8 +35,9 @@ struct Interval {
   }
 };
 
-// How far a regression's targets lay from its out-of-fold predictions, and where they lay further.
-// Its intervals are conformal ones, on residuals that were divided by their row's scale.
+// Gives a regression's predictions their intervals, by conformal prediction. `steps` say how large
+// the errors tend to be for a row, which is the row's scale. `residuals` are the out-of-fold
+// errors, each divided by its row's scale.
 struct Noise {
   std::vector<NoiseStep> steps;
   std::vector<std::vector<double>> residuals;  // For each output, ascending. Empty for classes.
@@ -48,7 +49,8 @@ struct Noise {
                     double coverage) const;
 };
 
-// The value that a share of such values lies below, as estimated from an ascending sample.
+// Estimates, from a sample in ascending order, the value that this share of new values will lie
+// below.
 double quantile(std::span<const double> sorted, double share);
 
 }  // namespace mlpsweep

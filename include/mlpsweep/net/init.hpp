@@ -25,7 +25,8 @@ struct InitOptions {
   std::uint64_t seed = 0;
 };
 
-// What a rule may need to know of a neuron's draws.
+// What the Nguyen-Widrow rule needs to know of a neuron's draws: their Euclidean length, and the
+// first of them.
 struct DrawSummary {
   double length;
   double first;

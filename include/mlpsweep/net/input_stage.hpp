@@ -6,8 +6,9 @@
 
 namespace mlpsweep {
 
-// What lies between a block of rows and the first layer: the embedding, and then the gates. Inside
-// it each input is a row and each row of data a lane, so that few inputs waste no lanes.
+// Applies the embedding, and then the gates, to a block of rows before the first layer. It works on
+// the block's transpose, so that SIMD vectors run along the rows and stay full even with few
+// inputs.
 template <class T>
 class InputStage {
  public:

@@ -15,15 +15,19 @@ struct Architecture {
   size_t outputs = 0;
   Activation activation = Activation::relu;
   Activation output = Activation::linear;
-  bool first_biases = true;  // False in the span of the rows, which takes the biases in.
+  // False for a net that trains in the span of the rows, where the first layer's biases are part of
+  // its weights (see RowSpan).
+  bool first_biases = true;
   // These inputs each give the first layer `mixture_count` more, after all the plain ones.
   std::vector<std::int32_t> embedded{};
   bool gated = false;  // Each input, with its mixtures, is multiplied by a weight of its own.
-  // Further inputs, each 0 or 1 and nearly always 0. Rows list those that are 1, and the first
-  // layer adds their weights, so that their number costs no time. They have no gates.
+  // The number of looked-up labels. Each is a further input that is 0 or 1, and nearly always 0. A
+  // row lists those that are 1 and the first layer adds their weights, so their number costs no
+  // time. They have no gates.
   size_t labels = 0;
-  // Turns every layer (see Layer). Such a net has first biases, no input stage and no labels, and
-  // takes no dropout, no Pass::descend() and no trainer that needs a Jacobian.
+  // Whether every layer is turned (see Layer), which is faster with very few neurons. Such a net
+  // must have first biases, no input stage and no labels. It cannot be used with dropout, with
+  // Pass::descend() or by a trainer that needs a Jacobian.
   bool is_narrow = false;
 
   size_t hidden_layers() const { return hidden.size(); }
@@ -37,9 +41,10 @@ struct Architecture {
 
 // Where one layer lies in a flat vector of parameters: its weights, then its biases.
 //
-// A layer's vectors run along its neurons: its weights are inputs x outputs, and its values in a
-// Pass are rows x neurons. A layer of few neurons would leave most lanes empty, so it is turned:
-// its weights are outputs x inputs, and its values neurons x rows. The output layer always is.
+// SIMD vectors usually run along a layer's neurons: its weights are inputs x outputs, and its
+// values in a Pass are rows x neurons. A layer of few neurons would leave most lanes empty, so it
+// is stored transposed, or "turned": its weights are outputs x inputs, and its values are neurons x
+// rows. The output layer is always turned.
 struct Layer {
   size_t inputs;
   size_t outputs;
@@ -78,7 +83,7 @@ struct Net {
   size_t labels_at = 0;
   Buffer<T> parameters;
 
-  // Labels x the first layer's outputs.
+  // The looked-up labels' part of a vector in that layout, as labels x the first layer's outputs.
   template <class Value>
   View<Value> label_weights(Value* values) const {
     const size_t outputs = layers.front().outputs;

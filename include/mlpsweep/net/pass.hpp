@@ -37,12 +37,17 @@ struct Mask {
   View<T> outputs;        // Receives the layer's outputs times those.
 };
 
-// Where a row stands in a run of calls to Pass::descend().
+// What one call of Pass::descend() needs to know of the calls before and after it.
 template <class T>
 struct RowTurn {
-  const T* next_inputs = nullptr;  // Of the next call's row, to save a pass over the first layer.
-  bool was_announced = false;      // The last call had this row's inputs as its `next_inputs`.
-  bool reversed = false;  // Alternating it starts each step with the weights that are in the cache.
+  // The inputs of the next call's row. Its first layer is then computed during this step, which
+  // saves a pass over those weights.
+  const T* next_inputs = nullptr;
+  // Whether the last call had this row's inputs as its `next_inputs`.
+  bool was_announced = false;
+  // Whether to go through the output weights backwards. If that alternates, each step starts with
+  // the weights that the last one left in the cache.
+  bool reversed = false;
 };
 
 // One block of rows on its way through a net and back: the only forward and backward pass there
@@ -52,7 +57,8 @@ class Pass {
  public:
   Pass(const Net<T>& net, size_t most_rows);
 
-  // Outputs, loss and output deltas. The rows, and any masks, must outlive the calls that follow.
+  // Finds the outputs, the loss and the output deltas. The rows, and any masks, must outlive the
+  // calls that follow.
   PassTotals forward(const T* parameters, const Rows<T>& rows, std::span<const Mask<T>> masks = {});
 
   // From the output layer down, calls consume(layer) once that layer's deltas are known and its
@@ -65,11 +71,12 @@ class Pass {
     return backward_hidden(parameters, consume);
   }
 
-  // The consumer for gradients: sets, or adds to, `scale` times a layer's gradient over the rows.
-  // That of looked-up labels is always added to.
+  // Call this from backward()'s consumer. It adds `scale` times a layer's gradient over the rows to
+  // `gradient` or, with `replace`, writes it there. The gradient of looked-up labels is always
+  // added.
   void add_gradient(size_t layer, T scale, bool replace, T* gradient) const;
 
-  // The same for any gates and embedding, after backward().
+  // Does the same for any gates and embedding. Call it after backward().
   void add_input_gradient(const T* parameters, T scale, bool replace, T* gradient) {
     if (stage_) stage_->add_gradient(parameters, deltas(0), scale, replace, gradient);
   }
@@ -79,12 +86,12 @@ class Pass {
   PassTotals descend(T* parameters, const Rows<T>& row, std::span<const LayerRates> rates,
                      const RowTurn<T>& turn = {});
 
-  // The net inputs that `parameters` give a layer from its inputs as they stand. They take the
-  // place of its deltas.
+  // Computes the net inputs that `parameters` would give a layer from its present inputs. They
+  // overwrite the layer's deltas.
   View<const T> net_inputs(size_t layer, const T* parameters);
 
-  // A layer's deltas lie as Layer says, and its inputs as the values of the layer below do. The
-  // first layer's are rows x inputs.
+  // Layer says whether a layer's deltas are rows x neurons or neurons x rows. Its inputs are laid
+  // out like the values of the layer below, and the first layer's are rows x inputs.
   View<const T> inputs(size_t layer) const {
     if (layer == 0) return rows_.inputs;
     return in_use(layer - 1, masks_.empty() ? hidden_[layer - 1] : masks_[layer - 1].outputs);

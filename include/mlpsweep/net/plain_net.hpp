@@ -66,7 +66,8 @@ struct PlainNet {
 template <class T>
 PlainNet plain_net(const Net<T>& net);
 
-// The reverse, for a Pass to run. Throws std::out_of_range if an array is too short.
+// Turns a plain net back into one that a Pass can run. Throws std::out_of_range if an array is too
+// short.
 template <class T>
 Net<T> make_net(const PlainNet& plain);
 

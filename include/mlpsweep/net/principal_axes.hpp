@@ -4,9 +4,10 @@
 
 namespace mlpsweep {
 
-// Replaces wide rows by their coordinates along the training rows' principal axes, with one factor
-// that makes the mean square 1. Unlike RowSpan this makes a different net, one that is blind
-// outside the span, and so it holds for any trainer.
+// Replaces wide rows by their coordinates along the training rows' principal axes, all scaled by
+// one factor so that their mean square is 1. RowSpan trains the same net faster, but only with some
+// trainers. This gives a different net, which ignores whatever lies outside the span of the
+// training rows, and it works with any trainer.
 class PrincipalAxes {
  public:
   explicit PrincipalAxes(View<const double> training_rows);

@@ -13,7 +13,7 @@ namespace mlpsweep {
 // has the same outputs and deltas at every step, and has as many inputs as there are rows.
 class RowSpan {
  public:
-  // Below this the factorisation would cost more than it saves.
+  // With fewer than twice as many inputs as rows, the factorisation would cost more than it saves.
   static bool is_worthwhile(size_t training_rows, size_t inputs) {
     return 2 * training_rows <= inputs;
   }
@@ -46,7 +46,9 @@ class RowSpan {
   Matrix<double> basis_;  // Q', then the held-out rows' parts outside the span.
   Matrix<double> coordinates_;
   std::uint64_t seed_ = 0;
-  std::vector<Block> blocks_;  // Kept for the seed's other rates and widths.
+  // The projections depend only on the seed, so they are kept for its units with other rates and
+  // widths.
+  std::vector<Block> blocks_;
 };
 
 }  // namespace mlpsweep

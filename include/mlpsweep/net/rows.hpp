@@ -23,7 +23,7 @@ class RowSource {
  public:
   virtual ~RowSource() = default;
 
-  // Writes as many of the rows at `places` as `to` holds, and starts to fetch the others.
+  // Fills `to` with the first of the rows at `places`, and prefetches those that do not fit.
   virtual void write(std::span<const std::uint32_t> places, const InputsAndTargets<T>& to) = 0;
 
   // At most `block_rows` rows, in the source's own memory. They last until the next call.
@@ -35,11 +35,13 @@ template <class T>
 struct Rows {
   View<const T> inputs;
   View<const T> targets;
-  const T* weights = nullptr;  // Of each row's loss; none means 1. Readable a line past the end.
-  View<const T> offsets{};     // Added to the first layer's net inputs in place of its biases.
+  // The weight of each row's loss; null means 1. Kernels may read a cache line past the end.
+  const T* weights = nullptr;
+  View<const T> offsets{};  // Added to the first layer's net inputs in place of its biases.
   // For each looked-up column, the one of Architecture::labels that the row has, or -1.
   View<const std::int32_t> labels{};
-  // If there is one, `inputs` and `targets` have a shape but no values until they are loaded.
+  // With a source, `inputs` and `targets` have a shape but no values until load() is called.
+  // `first_place` is the first row's number in the source.
   RowSource<T>* source = nullptr;
   size_t first_place = 0;
 

@@ -28,8 +28,9 @@ struct UnitedCatalog {
   std::vector<Renumbering> renumberings;  // One for each input.
 };
 
-// Each distinct row once, in an order that depends on the rows alone. Of a dataset, the last
-// catalog's path stands; of a launch, its latest state.
+// Joins catalogs. Each distinct row appears once, in an order that does not depend on the order of
+// the catalogs. A dataset keeps the path that the last catalog gives it, and a launch keeps its
+// latest state.
 UnitedCatalog unite(std::span<const Catalog* const> catalogs);
 
 }  // namespace mlpsweep

@@ -9,14 +9,16 @@
 
 namespace mlpsweep {
 
-// Several files seen as one that holds each of their units once. Of a unit's copies it takes the
-// first of those that did not fail and have the most trace. It holds nothing for each unit.
+// Several files seen as one that holds each of their units once. Where a unit has several copies,
+// it prefers one that did not fail, then the one with the fullest trace, then the first. Its memory
+// does not grow with the number of units.
 class Merge {
  public:
   explicit Merge(std::vector<Reader> readers);
 
   const Reader& first() const { return readers_.front(); }
-  std::vector<Reader> release() { return std::move(readers_); }  // It is of no use after this.
+  // Hands the files back. The merge cannot be used afterwards.
+  std::vector<Reader> release() { return std::move(readers_); }
 
   const Catalog& catalog() const { return united_.catalog; }
   void for_each_run(const std::function<void(const RunRow&)>& visit);
@@ -34,7 +36,8 @@ class Merge {
   struct Pick {
     Entry entry;
     Place run;
-    Place outputs;  // Another copy may be the one that has them.
+    // The copy that has the test outputs, which need not be the copy that gives the rest.
+    Place outputs;
   };
   class Walk;
 

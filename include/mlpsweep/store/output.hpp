@@ -14,7 +14,8 @@ namespace mlpsweep {
 struct Access;
 class Lock;
 
-// The right to write a results file and its parts. No file is changed in place.
+// Writes a results file and its parts, and holds the lock on them while it lives. No file is
+// changed in place.
 class Output {
  public:
   using Paths = std::vector<std::filesystem::path>;
@@ -41,8 +42,9 @@ class Output {
   void add(const Results& results, const std::optional<Answer>& answer);
   std::filesystem::path add_part(const Results& results);
 
-  // These delete the parts that they read, once the result is safely on disk. Without an answer,
-  // the file keeps the one that it has.
+  // merge_parts() makes one part out of several, and merge_all() rewrites the file with all its
+  // parts and any `others`. Both delete the parts that they read, once the result is safely on
+  // disk. If no answer is given, the file keeps the one that it has.
   Steps merge_parts(Paths parts, std::filesystem::path& merged);
   Steps merge_all(std::vector<Reader> others, std::optional<Answer> answer);
 
@@ -65,8 +67,10 @@ class Output {
   std::unique_ptr<Access> access_;
   std::vector<Reader> found_;
   std::vector<std::string> notices_;
-  std::optional<std::int64_t> first_launch_;  // The file is ours if it has this launch.
-  Version checked_{};                         // A version whose seal is known to be sound.
+  // The id of a launch that the file holds. A file without that launch is another one that has
+  // taken its name.
+  std::optional<std::int64_t> first_launch_;
+  Version checked_{};  // A version whose seal is known to be sound.
 };
 
 }  // namespace mlpsweep

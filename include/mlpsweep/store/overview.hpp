@@ -15,8 +15,8 @@ struct Overview {
   std::optional<Answer> answer;
 };
 
-// With the units that a running or killed launch has saved but not yet merged. The configs are
-// ranked even if the file is from before /summary held ranks.
+// Includes the units that a running or killed launch has saved but not yet merged. If the file is
+// too old to hold ranks in /summary, they are worked out here.
 Overview read_overview(const std::string& path);
 
 // The row of /configs that the summary calls best. Throws an InputError if there is none, or if the

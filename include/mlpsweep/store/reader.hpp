@@ -27,7 +27,8 @@ class BrokenSeal : public InputError {
   using InputError::InputError;
 };
 
-// As much of a run as tells which unit it is and how much of it was kept.
+// The few columns of /runs that say which unit a row is, and how much of it was kept. They are far
+// quicker to read than the whole row.
 struct Entry : Unit {
   Stop stop = Stop::failed;
   Trace trace = Trace::none;
@@ -65,7 +66,8 @@ class Reader {
 
   const std::string& path() const { return path_; }
   const h5::File& file() const;
-  bool is_sealed() const { return seal_ == Seal::intact; }  // Or else it has been edited.
+  // False if another program has edited the file, which cuts off its seal.
+  bool is_sealed() const { return seal_ == Seal::intact; }
   const Catalog& catalog() const { return catalog_; }
   size_t size() const;
   size_t units_with_details() const;
@@ -78,7 +80,8 @@ class Reader {
   std::vector<Array> details(const RunRow& run);
 
   std::vector<Summary> summary() const;
-  std::vector<double> mean_seconds() const;  // That one column of the summary.
+  // Reads only the column `seconds_mean` of /summary.
+  std::vector<double> mean_seconds() const;
   std::optional<Answer> answer() const;
 
  private:

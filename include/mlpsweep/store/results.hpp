@@ -23,8 +23,9 @@ struct Results {
 void save(const Results& results, const std::string& path,
           const std::optional<Answer>& answer = {});
 
-// The effort of writing is counted in bytes that take as long. A unit's details are dozens of
-// HDF5 objects, which take far longer than their size suggests.
+// "Effort" estimates the time that writing takes, as the number of plain bytes that would take as
+// long. A unit's details are dozens of HDF5 objects, which take far longer than their size
+// suggests.
 inline constexpr double effort_of_details = 1e6;
 double effort_of(const Result& result);
 
@@ -43,7 +44,8 @@ class Inbox {
   double bytes() const { return bytes_; }
   double effort() const { return effort_; }
 
-  // Leaves it empty. The catalog has only the configs in use, since a grid may have a million.
+  // Returns what is waiting, and leaves the inbox empty. The catalog has only the configs in use,
+  // since a grid may have a million.
   Results take();
 
  private:

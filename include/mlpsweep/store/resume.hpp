@@ -30,7 +30,7 @@ class StoredUnits {
   // Removes the units that the files hold as fully as is asked. If `found` is given it gets each of
   // them, with its run and test outputs.
   void remove_done(Request& request, const Found& found = {});
-  // The same, but a row that says that its unit failed counts too.
+  // Like remove_done(), but it also removes the units that are recorded as failed.
   void remove_recorded(Request& request);
 
   // The mean time of a config's units; NaN if the files have none.

@@ -19,19 +19,21 @@ class Store {
   void save_if_due();
   void save_if_full();
   void save();
-  // Also if no result is waiting: a part holds the launch, and where the workload's tables are.
+  // Like save(), but it writes even if no result is waiting. That records the launch, and where its
+  // tables now are.
   void write_part();
 
   // Goes on with a merge, or begins one if parts are many, the file lags far behind them, or that
   // would cost little time. True if the merge has more to do.
   bool tidy();
 
-  // How long finish() would take, and how much of that is owed to earlier launches.
+  // How long finish() would take, and how much of that time is due to what earlier launches left on
+  // disk.
   double seconds_to_finish() const;
   double inherited_seconds() const { return inherited_effort_ * seconds_per_effort_; }
 
-  // Leaves the one file, which is as it was if nothing is new. After `seconds` it gives up and
-  // returns false, and the parts stay.
+  // Merges everything into the results file, which is left untouched if nothing is new. After
+  // `seconds` it gives up and returns false, and the parts stay on disk.
   bool finish(const std::optional<Answer>& answer, double seconds = INFINITY);
 
  private:
@@ -44,7 +46,8 @@ class Store {
   Stopwatch since_save_;
   Stopwatch since_merge_;
   bool has_file_;
-  std::vector<Output::Paths> tiers_;  // Parts, by how often they were merged.
+  // Tier 0 lists fresh parts, and tier n + 1 those that were made by merging a full tier n.
+  std::vector<Output::Paths> tiers_;
   double inherited_effort_;
   double effort_on_disk_;
   double effort_at_merge_;

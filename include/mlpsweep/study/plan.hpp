@@ -7,7 +7,7 @@
 // What a workload would cost.
 namespace mlpsweep {
 
-// From the shapes alone.
+// The memory and disk space that some units need, worked out from their shapes alone.
 struct Footprint {
   const Config* largest = nullptr;  // In memory.
   double worker_bytes = 0;
@@ -18,7 +18,7 @@ struct Footprint {
 
 Footprint footprint(const Workload& workload, std::span<const Unit> units);
 
-// From a sample of the units, timed on this core.
+// The time that some units need, estimated by timing a sample of them on this core.
 struct Timing {
   size_t sampled = 0;
   double core_seconds = 0;

@@ -7,7 +7,7 @@
 // Checks, before any training, that the machine will do for a workload.
 namespace mlpsweep {
 
-// As they are when it is made.
+// The limits at the moment when this struct is made.
 struct MemoryLimits {
   double memory = memory_limit();
   double address_space = address_space_left();

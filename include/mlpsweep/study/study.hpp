@@ -20,8 +20,8 @@ struct Progress {
   double seconds_left = 0;
 };
 
-// Who asked for a study, and how to tell them of it. Every call is made on their thread, and an
-// exception from one ends the round and passes through.
+// The command or Python call that a launch works for, and how to report to it. Every callback is
+// made on the caller's thread. If one throws, the round ends and the exception reaches the caller.
 struct Caller {
   Cluster& cluster = lone_process();
   Stopwatch since_start{};
@@ -50,9 +50,11 @@ struct Outcome {
   size_t failed = 0;
   std::string failures;
   size_t workers = 0;
-  double busy_seconds = 0;                          // Summed over units.
-  double round_seconds = 0;                         // Wall time with units under way.
-  std::vector<std::pair<Config, double>> too_long;  // With the seconds of a unit.
+  double busy_seconds = 0;   // Summed over units.
+  double round_seconds = 0;  // Wall time with units under way.
+  // The configs whose units cannot fit in the time limit, each with the seconds that one would
+  // take.
+  std::vector<std::pair<Config, double>> too_long;
 };
 
 // One launch. With a results file, it runs whatever units the file lacks, a round at a time.

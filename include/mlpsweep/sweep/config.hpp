@@ -36,9 +36,10 @@ inline constexpr auto hidden_activations =
 inline constexpr auto output_activations =
     std::to_array<std::string_view>({"auto", "logistic", "tanh", "linear", "softmax"});
 
-// One point of the grid. A member's initial value is what files without its column mean, and is
-// left out of identities: so never change one, and give a new setting the value that keeps the old
-// behaviour. The defaults that users get are in the declarations. Configs sort in that order.
+// One point of the grid, and a row of /configs. A member's initial value is what a file without
+// that column means, and it is left out of identities. So never change an initial value, and give a
+// new setting the one that keeps the old behaviour. The defaults that users get are the `fallback`s
+// in settings(). Configs sort by their settings in the order of those declarations.
 struct Config {
   std::int64_t id = 0;
   std::int32_t dataset = 0;
@@ -354,18 +355,19 @@ struct Config {
     });
   }
 
-  // One width sets `hidden` alone. Several set `layers` too, and `widths` if they are not all
-  // equal.
+  // Takes a width for each layer. A single width sets only `hidden`. Several set `layers` too, and
+  // `widths` if they are not all equal.
   void set_widths(std::span<const std::int32_t> each);
 
   bool has_validation() const;
   Architecture architecture() const;
 };
 
-// From the settings and the data alone: not from a path, a launch or a place in a grid.
+// A config's id. It depends on the settings and the data alone, and never on a path, a launch or a
+// place in a grid.
 std::int64_t identify(const Config& config, std::uint64_t data_digest);
 
-// By settings, whatever the dataset.
+// Orders configs by their settings, and ignores their data sets.
 std::strong_ordering compare_settings(const Config& a, const Config& b);
 
 // Each setting's name and value as a user would type it; the value is empty where none applies.

@@ -8,10 +8,11 @@
 #include "mlpsweep/sweep/launch.hpp"
 #include "mlpsweep/sweep/source.hpp"
 
-// What a user asks for, before any value is read, and its form as a job file.
+// A design is what a user asks for, as text that has not been parsed into values yet. This file
+// also reads and writes designs as job files.
 namespace mlpsweep {
 
-// Calls declare(setting, member) for every setting, with the title of its group first.
+// Calls declare(setting, member) for every setting, and title(text) before each group of them.
 void all_settings(auto&& title, auto&& declare) {
   title("Data");
   declare(data_setting, &Dataset::path);

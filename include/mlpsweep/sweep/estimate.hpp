@@ -6,8 +6,10 @@ namespace mlpsweep {
 
 // A unit's size, worked out from its shape before anything has run.
 struct Estimate {
-  double epoch_seconds = 0;  // On a fast core: good for ratios, and a floor for the truth.
-  double setup_seconds = 0;  // To prepare its problem.
+  // For a fast core. It is good for comparing units, and the true time is seldom less.
+  double epoch_seconds = 0;
+  // The time to prepare its rows.
+  double setup_seconds = 0;
   double memory_bytes = 0;
   double least_file_bytes = 0;
   double file_bytes = 0;        // If it runs to its epoch limit.

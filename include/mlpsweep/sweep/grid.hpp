@@ -32,7 +32,8 @@ struct Sweep {
   LaunchOptions launch;  // With the most splits and seeds of any section.
   Shard shard;
   double time_limit = 0;  // Seconds; 0 for none.
-  // By a config's id, and only if sections differ in them. A config may be in several sections.
+  // The repeats of each config, by its id. It is empty unless sections differ in their repeats. A
+  // config that is in several sections has an entry for each.
   std::multimap<std::int64_t, Repeats> repeats;
 };
 
@@ -63,7 +64,7 @@ Config resolve(Config config, const Source& source);
 // Flags that give this config: its width, rate and trainer, and what else is not the default.
 std::string flags_of(const Config& config, const Source& source);
 
-// In all shards.
+// Counts the units of all shards.
 double count_units(const Sweep& sweep);
 
 // The shard's units, config by config.

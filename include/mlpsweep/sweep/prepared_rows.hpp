@@ -11,7 +11,7 @@
 
 namespace mlpsweep {
 
-// How well the outputs that are best for the training rows do, if they are the same for every row.
+// The scores of a net that ignores its inputs, and always gives the mean of the training targets.
 struct Baseline {
   double squared_error = 0;  // These two are losses, on the training rows.
   double cross_entropy = 0;
@@ -49,12 +49,15 @@ struct PreparedRows {
   Matrix<double> full_targets() const;
 
   const RowNumbers& target_rows() const { return donors.empty() ? order : donors; }
+  // The outputs' features without their clamp. A clamp limits a net's outputs, and must not change
+  // the targets that they are compared with.
   std::vector<Feature> target_features() const;
 
   size_t bytes() const;
 };
 
-// Equal for units that can share their prepared rows.
+// A digest that is equal for units that can share their prepared rows. The second form saves
+// working out the recipe again.
 std::uint64_t rows_key(const Config& config, const Source& source, const Unit& unit);
 std::uint64_t rows_key(const Config& config, const RowRecipe& recipe, const Source& source,
                        const Unit& unit);

@@ -8,7 +8,7 @@
 
 namespace mlpsweep {
 
-// What may be done to rows that have more inputs than there are training rows.
+// How to cut down the inputs of a table that has more of them than it has training rows.
 enum class Narrowing { none, row_span, principal_axes };
 
 // Whether `look-up-labels` applies to a column.
@@ -32,8 +32,8 @@ struct RowRecipe {
   size_t typical_training_rows(size_t table_rows) const;
   bool narrows(size_t training_rows, size_t inputs) const;
 
-  // What a worker's own copy of the encoded rows takes. Past `most_held_bytes` it keeps none,
-  // unless they are narrowed, and encodes each block as it is needed.
+  // The size of a worker's own copy of the encoded rows. If that is over `most_held_bytes`, and the
+  // rows are not narrowed, the worker keeps no copy and encodes each block as it is needed.
   size_t encoded_bytes(size_t rows, size_t inputs, size_t outputs) const;
   static constexpr size_t most_held_bytes = size_t{48} << 20;
 };
@@ -42,7 +42,9 @@ struct RowRecipe {
 // apply with NaN or -1; here everything has its own type, and a value that can be used as it is.
 struct Recipe {
   RowRecipe rows;
-  Architecture architecture;  // Before the rows say which inputs there are, and which to embed.
+  // Its inputs are provisional: the prepared rows decide how many there are, and which are
+  // embedded.
+  Architecture architecture;
   Embedding embedding = Embedding::none;
   InitOptions init;
   const TrainerKind& trainer;

@@ -11,7 +11,7 @@
 
 namespace mlpsweep {
 
-// A row of /runs.
+// A row of /runs: the scores of one unit, and how its training ended.
 struct RunRow {
   std::int64_t id = 0;
   std::int32_t config = 0;
@@ -127,7 +127,7 @@ struct Array {
   }
 };
 
-// `w0`, `b0`, `w1`, ..., each after `prefix`.
+// Adds each layer's weights and biases, as arrays called `w0`, `b0`, `w1` and so on after `prefix`.
 void add_layer_arrays(const std::string& prefix, std::vector<PlainLayer> layers,
                       std::vector<Array>& arrays, const std::string& input_axis = "input");
 

@@ -23,8 +23,9 @@ struct Setting {
   bool takes_list = false;             // Lists and ranges make the grid.
   double least = 0;
   double most = std::numeric_limits<std::int32_t>::max();
-  std::string_view zero{};                      // A word that stands for 0, to be resolved later.
-  std::span<const std::string_view> choices{};  // If text, or only some of an enum's values.
+  std::string_view zero{};  // A word that stands for 0, to be resolved later.
+  // The allowed words, for a setting that is text or that takes only some of an enum's values.
+  std::span<const std::string_view> choices{};
 };
 
 // What the user typed for a setting, and where: a job file's name, or nothing for a flag.
@@ -43,7 +44,7 @@ std::string where(const Settings& settings, std::string_view name);
 // Where they must be whole, a range with a factor is rounded, and has no repeats.
 std::vector<double> parse_numbers(std::string_view text, const Setting& setting, bool whole);
 
-// The same, but that an item may also give a width for each layer, as `128-64-32` does.
+// Like parse_numbers(), but an item may also give a width for each layer, as `128-64-32` does.
 using Widths = std::vector<std::int32_t>;
 std::vector<Widths> parse_widths(std::string_view text, const Setting& setting);
 
@@ -89,7 +90,8 @@ std::vector<T> values_of(const Setting& setting, const Settings& settings,
   }
 }
 
-// A visitor for a struct's declarations that fills `target`, whose settings take one value each.
+// Returns a function to pass to a struct's settings(). It sets each member of `target` to the value
+// that was given, or to its default. None of those settings may take a list.
 auto filling(auto& target, const Settings& settings, InputErrors& errors) {
   return [&]<class T, class Owner>(const Setting& setting, T Owner::*member) {
     errors.attempt([&] { target.*member = values_of<T>(setting, settings).front(); });

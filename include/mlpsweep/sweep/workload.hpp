@@ -21,8 +21,9 @@ struct Unit {
   auto operator<=>(const Unit&) const = default;
 };
 
-// Trained nets travel with a result but are never stored with it. So to be sure of having them,
-// a unit that a file already holds must be trained again.
+// Whether a unit's result includes its trained nets. Files do not store a unit's nets, so
+// `if_trained` gives none for a unit that a file already holds, and `always` trains such a unit
+// again.
 enum class KeepNets : std::int8_t { none, if_trained, always };
 
 // What a unit should leave beside its row of /runs.
@@ -32,7 +33,7 @@ struct Keep {
   KeepNets nets = KeepNets::none;
 };
 
-// What units refer to.
+// The tables and configs that units refer to by number, and what to keep of each unit.
 struct Workload {
   std::vector<Source> sources;
   std::vector<Config> configs;
@@ -46,7 +47,7 @@ struct Workload {
   }
 };
 
-// Never negative, and the same in every file and launch.
+// A unit's id. It is never negative, and is the same in every file and launch.
 std::int64_t identify(const Config& config, const Unit& unit);
 
 }  // namespace mlpsweep

@@ -27,13 +27,14 @@ class Evaluator {
     return sum;
   }
 
-  // The mean; NaN for no rows.
+  // The mean loss of a row, or NaN if there are no rows.
   double loss(const Rows<T>& rows) {
     const double sum = total_loss(rows, [](const Pass<T>&, const Rows<T>&) {});
     return rows.count() == 0 ? NAN : sum / static_cast<double>(rows.count());
   }
 
-  // The pass, after at most one block of the rows has gone forward through it.
+  // Takes `count` rows, at most one block, forward through the net, and returns the pass that holds
+  // their values.
   Pass<T>& show(const Rows<T>& rows, size_t first, size_t count = 1) {
     pass_.forward(net_.parameters.data(), rows.load(first, count));
     return pass_;

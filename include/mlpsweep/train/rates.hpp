@@ -11,7 +11,9 @@ struct RateOptions {
   double hidden_factor = 1;
   double width_ratio = 1;  // Width over muP's base width; 1 for any other parametrization.
   bool scales_decay =
-      false;            // Against muP's factor on the rate, so that their product is constant.
+      // Whether to divide each layer's decay by muP's factor on its rate, so that their product
+      // does not depend on the width.
+      false;
   bool capped = false;  // After the first layer, rates fall as 1 / fan-in from 64 inputs on.
 };
 

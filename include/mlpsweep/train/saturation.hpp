@@ -23,7 +23,8 @@ class NearBound {
   T reach_;
 };
 
-// Where neurons have lost their slope, and so pass no error back, over blocks of a forward pass.
+// Counts, over the blocks of a forward pass, the neurons that have lost their slope and so pass no
+// error back.
 template <class T>
 class SaturationTally {
  public:

@@ -26,8 +26,8 @@ struct Monitoring {
   Rows<T> validation;  // With patience, these choose the epoch whose weights are kept.
   StopOptions stop;
   Trace trace = Trace::none;
-  // In place of validation rows. If both have rows, each chooses an epoch, with or without
-  // patience.
+  // With `stop-on = halves`, the two halves of the test rows take the place of validation rows.
+  // Each half chooses an epoch, even without patience.
   std::array<Rows<T>, 2> halves{};
   // Scores the test rows as the net stands. It is only for traces, and no stop rule can see it.
   std::function<LossAndError()> score_test{};

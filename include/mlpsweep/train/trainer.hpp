@@ -64,20 +64,23 @@ struct Training {
   const std::stop_token& interrupt;
 };
 
-// An epoch's last step. What it points to must last until the trainer reports another epoch.
+// An epoch's last step, for traces. What it points to must last until the trainer reports another
+// epoch.
 template <class T>
 struct Step {
   // What was added to the parameters. Null if nothing was, or if Pass::descend() added it.
   const T* change = nullptr;
   // The pass that holds the step's last rows. A full-batch trainer need not give it.
   Pass<T>* batch = nullptr;
-  double output_delta = 0;  // After Pass::descend(), the largest that it returned.
+  // If Pass::descend() took the step, the largest output delta that it returned.
+  double output_delta = 0;
 };
 
 template <class T>
 struct EpochReport {
   PassTotals totals;
-  std::optional<Stop> refusal{};  // The trainer can take no further step, and this was no epoch.
+  // Set if the trainer could take no step. Training then ends, and this does not count as an epoch.
+  std::optional<Stop> refusal{};
   Step<T> step{};
   double effective_weights = NAN;  // If the trainer estimates how many weights the data determine.
 };
@@ -111,12 +114,16 @@ enum class Softmax { preferred, allowed, refused };
 // All that the rest of the program knows of a trainer.
 struct TrainerKind {
   std::string_view name;
-  // 0 if it sets its own steps. It then takes no rate, batch, schedule, dropout, gate or embedding.
+  // 0 if the trainer chooses its own step sizes. It then takes no rate, batch, schedule, dropout,
+  // gate or embedding.
   double default_rate = 0;
   Takes takes{};
   Softmax softmax = Softmax::preferred;
-  bool normalises_steps = false;  // Coordinate by coordinate, which muP must allow for.
-  // Without decay its steps turn with the inputs' axes, and so stay in the span of the rows.
+  // Whether it scales each weight's step by the size of that weight's own gradients, as Adam does.
+  // muP then needs other factors on the rates.
+  bool normalises_steps = false;
+  // Whether, without decay, it finds the same net however the inputs' axes are rotated. Only then
+  // may it train in the span of the rows (see RowSpan).
   bool stays_in_span = false;
   Cost (*cost)(const Architecture& architecture, size_t rows, const TrainerOptions& options);
   // If set, it is called before anything runs, and throws an InputError for a net that it refuses.
