@@ -24,8 +24,8 @@ std::vector<std::string> brief_numbers(std::span<const double> distinct) {
   }
 }
 
-Contest::Contest(std::vector<Entrant> entrants, Task task)
-    : entrants_(std::move(entrants)), task_(task) {
+Contest::Contest(std::vector<Contestant> contestants, Task task)
+    : contestants_(std::move(contestants)), task_(task) {
   find_axes();
   for (size_t axis = 0; axis < axes_.size(); ++axis) shorten(axis);
 }
@@ -33,10 +33,10 @@ Contest::Contest(std::vector<Entrant> entrants, Task task)
 // Finds the settings that vary, and only then keeps their values. Keeping every setting of a
 // million configs as text would take a gigabyte.
 void Contest::find_axes() {
-  std::vector<SettingText> first = setting_texts(*entrants_.front().config);
+  std::vector<SettingText> first = setting_texts(*contestants_.front().config);
   std::vector<bool> varies(first.size());
-  for (const Entrant& entrant : entrants_) {
-    for (size_t i = 0; const auto& [name, value] : setting_texts(*entrant.config)) {
+  for (const Contestant& contestant : contestants_) {
+    for (size_t i = 0; const auto& [name, value] : setting_texts(*contestant.config)) {
       if (first[i].value.empty()) first[i].value = value;
       if (!value.empty() && value != first[i].value) varies[i] = true;
       ++i;
@@ -45,9 +45,9 @@ void Contest::find_axes() {
   for (size_t i = 0; i < first.size(); ++i) {
     if (varies[i]) axes_.push_back(first[i].name);
   }
-  for (Entrant& entrant : entrants_) {
-    for (size_t i = 0; auto& [name, value] : setting_texts(*entrant.config)) {
-      if (varies[i++]) entrant.values.push_back(std::move(value));
+  for (Contestant& contestant : contestants_) {
+    for (size_t i = 0; auto& [name, value] : setting_texts(*contestant.config)) {
+      if (varies[i++]) contestant.values.push_back(std::move(value));
     }
   }
 }
@@ -55,21 +55,21 @@ void Contest::find_axes() {
 void Contest::shorten(size_t axis) {
   std::map<double, size_t> places;
   std::vector<double> numbers;
-  for (const Entrant& entrant : entrants_) {
-    const std::optional<double> number = parse_whole<double>(entrant.values[axis]);
+  for (const Contestant& contestant : contestants_) {
+    const std::optional<double> number = parse_whole<double>(contestant.values[axis]);
     if (number && places.try_emplace(*number, numbers.size()).second) numbers.push_back(*number);
   }
   const std::vector<std::string> texts = brief_numbers(numbers);
-  for (Entrant& entrant : entrants_) {
-    if (const std::optional<double> number = parse_whole<double>(entrant.values[axis]))
-      entrant.values[axis] = texts[places[*number]];
+  for (Contestant& contestant : contestants_) {
+    if (const std::optional<double> number = parse_whole<double>(contestant.values[axis]))
+      contestant.values[axis] = texts[places[*number]];
   }
 }
 
-Entrants Contest::entrants() const {
-  Entrants all;
-  all.reserve(entrants_.size());
-  for (const Entrant& entrant : entrants_) all.push_back(&entrant);
+Contestants Contest::contestants() const {
+  Contestants all;
+  all.reserve(contestants_.size());
+  for (const Contestant& contestant : contestants_) all.push_back(&contestant);
   return all;
 }
 
@@ -79,8 +79,8 @@ std::string_view Contest::measure_name() const {
   return task_ == Task::classify ? "validation error" : "validation RMSE";
 }
 
-std::string Contest::measure(const Entrant& entrant) const {
-  const double mean = entrant.summary->ranked_mean();
+std::string Contest::measure(const Contestant& contestant) const {
+  const double mean = contestant.summary->ranked_mean();
   if (counts_epochs() && !std::isnan(mean)) return fmt::format("{:.0f}", mean);
   return ranked_by() == "train_loss" ? figure(mean) : error_text(mean, task_);
 }

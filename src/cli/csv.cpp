@@ -8,16 +8,17 @@
 namespace mlpsweep::cli {
 namespace {
 
-// Numbers, and labels made of signs alone, such as "-1" and "+", compute nothing.
+// Text that begins with a sign is a formula too, unless it is a number or is made of signs alone,
+// as "-1" and "+" are.
 bool is_formula(std::string_view text) {
   if (text.find_first_of("=@\t\r") == 0) return true;
-  return text.find_first_of("+-") == 0 && text.find_first_not_of("+-") != std::string_view::npos &&
-         [&] {
-           double value = 0;
-           const char* end = text.data() + text.size();
-           return text.find_first_of("0123456789.") != 1 ||
-                  std::from_chars(text.data() + 1, end, value).ptr != end;
-         }();
+  const bool is_all_signs = text.find_first_not_of("+-") == std::string_view::npos;
+  if (is_all_signs || text.find_first_of("+-") != 0) return false;
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const bool is_number = text.find_first_of("0123456789.") == 1 &&
+                         std::from_chars(text.data() + 1, end, value).ptr == end;
+  return !is_number;
 }
 
 }  // namespace

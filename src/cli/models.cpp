@@ -32,8 +32,7 @@ Model load_model(const std::string& path) {
   if (!answer) {
     throw InputError(
         fmt::format("{} holds no net; `mlpsweep tune` stores one when it finishes, and `mlpsweep "
-                    "fit` makes one "
-                    "from a run",
+                    "fit` makes one from a run",
                     path));
   }
   return std::move(answer->model);

@@ -24,13 +24,13 @@ constexpr size_t profile_stretches = 4;
 constexpr double papers_rate = 32;
 constexpr std::string_view guessing_words = "no better than guessing";
 
-std::int32_t rank_of(const Entrant* entrant) { return entrant->summary->rank; }
+std::int32_t rank_of(const Contestant* contestant) { return contestant->summary->rank; }
 bool is_map_axis(std::string_view name) { return name == "hidden" || name == "rate"; }
 bool is_any_axis(std::string_view) { return true; }
 
-std::string best_text(const Contest& contest, const Entrants& among, std::string_view title,
+std::string best_text(const Contest& contest, const Contestants& among, std::string_view title,
                       bool (*shows_axis)(std::string_view)) {
-  const Entrant& best = **std::ranges::min_element(among, {}, rank_of);
+  const Contestant& best = **std::ranges::min_element(among, {}, rank_of);
   const Summary& summary = *best.summary;
   if (among.size() == 1) return {};
   if (summary.is_broken()) return "  Every config diverged or failed.\n";
@@ -43,14 +43,15 @@ std::string best_text(const Contest& contest, const Entrants& among, std::string
 }
 
 // Shibata and Ikeda, Eqs. (12) and (13), beside the nearest cell of the grid.
-std::string rule_text(const Contest& contest, const Entrants& panel) {
+std::string rule_text(const Contest& contest, const Contestants& panel) {
   const Config& any = *panel.front()->config;
   const double width = std::round(std::sqrt(1.0 * any.inputs * any.outputs));
-  const Entrant& nearest = **std::ranges::min_element(panel, {}, [&](const Entrant* entrant) {
-    const Config& config = *entrant->config;
-    return std::pair{std::abs(std::log(config.hidden / width)),
-                     std::abs(std::log(config.effective_rate * config.hidden / papers_rate))};
-  });
+  const Contestant& nearest =
+      **std::ranges::min_element(panel, {}, [&](const Contestant* contestant) {
+        const Config& config = *contestant->config;
+        return std::pair{std::abs(std::log(config.hidden / width)),
+                         std::abs(std::log(config.effective_rate * config.hidden / papers_rate))};
+      });
   return fmt::format("  The paper's rule: hidden {}, rate {} / hidden. Nearest here: {}: {} {}\n",
                      width, papers_rate, contest.label(nearest, is_map_axis),
                      contest.measure(nearest), contest.measure_name());
@@ -74,19 +75,20 @@ std::string marks_of(const Contest& contest, const Summary& summary,
 }
 
 // Empty if the panel does not make a map that fits a screen and is at least half full.
-std::string map_text(const Contest& contest, const Entrants& panel) {
+std::string map_text(const Contest& contest, const Contestants& panel) {
   const auto hidden_axis = std::ranges::find(contest.axes(), "hidden");
   if (hidden_axis == contest.axes().end()) return {};
   const auto axis = static_cast<size_t>(hidden_axis - contest.axes().begin());
-  std::map<std::pair<std::int32_t, std::string>, std::map<double, const Entrant*>> cells;
+  std::map<std::pair<std::int32_t, std::string>, std::map<double, const Contestant*>> cells;
   std::set<double> rates;
   std::set<std::string> legend;
   size_t mark_width = 1;
-  for (const Entrant* entrant : panel) {
-    if (std::isnan(entrant->config->rate)) return {};
-    cells[{entrant->config->hidden, entrant->values[axis]}][entrant->config->rate] = entrant;
-    rates.insert(entrant->config->rate);
-    mark_width = std::max(mark_width, marks_of(contest, *entrant->summary, legend).size());
+  for (const Contestant* contestant : panel) {
+    if (std::isnan(contestant->config->rate)) return {};
+    cells[{contestant->config->hidden, contestant->values[axis]}][contestant->config->rate] =
+        contestant;
+    rates.insert(contestant->config->rate);
+    mark_width = std::max(mark_width, marks_of(contest, *contestant->summary, legend).size());
   }
   if (cells.size() < 2 || cells.size() > most_lines || rates.size() < 2 ||
       rates.size() > most_map_rates || 2 * panel.size() < cells.size() * rates.size())
@@ -98,11 +100,11 @@ std::string map_text(const Contest& contest, const Entrants& panel) {
   for (auto& [hidden, by_rate] : cells) {
     rows.push_back({hidden.second});
     for (const double rate : rates) {
-      const Entrant* entrant = by_rate[rate];
-      rows.back().push_back(entrant == nullptr
+      const Contestant* contestant = by_rate[rate];
+      rows.back().push_back(contestant == nullptr
                                 ? ""
-                                : fmt::format("{}{:<{}}", contest.measure(*entrant),
-                                              marks_of(contest, *entrant->summary, legend),
+                                : fmt::format("{}{:<{}}", contest.measure(*contestant),
+                                              marks_of(contest, *contestant->summary, legend),
                                               mark_width));
     }
   }
@@ -114,10 +116,10 @@ std::string map_text(const Contest& contest, const Entrants& panel) {
                      legend.empty() ? "" : fmt::format("  ({})\n", fmt::join(legend, "; ")));
 }
 
-std::string table_text(const Contest& contest, const Entrants& listed) {
+std::string table_text(const Contest& contest, const Contestants& listed) {
   Cells rows(listed.size() + 1);
   const auto add_column = [&](std::string_view title, auto text) {
-    const auto is_blank = [&](const Entrant* one) {
+    const auto is_blank = [&](const Contestant* one) {
       return text(*one).empty() || text(*one) == "-";
     };
     if (std::ranges::all_of(listed, is_blank)) return;
@@ -125,17 +127,19 @@ std::string table_text(const Contest& contest, const Entrants& listed) {
     for (size_t i = 0; i < listed.size(); ++i) rows[i + 1].push_back(text(*listed[i]));
   };
   const auto add_mean = [&](std::string_view title, double Summary::*mean) {
-    add_column(title, [&](const Entrant& one) { return figure(one.summary->*mean); });
+    add_column(title, [&](const Contestant& one) { return figure(one.summary->*mean); });
   };
   const auto add_error = [&](std::string_view title, double Summary::*mean) {
-    add_column(title,
-               [&](const Entrant& one) { return error_text(one.summary->*mean, contest.task()); });
+    add_column(title, [&](const Contestant& one) {
+      return error_text(one.summary->*mean, contest.task());
+    });
   };
   for (size_t axis = 0; axis < contest.axes().size(); ++axis)
-    add_column(contest.axes()[axis], [&](const Entrant& one) { return one.values[axis]; });
-  add_column("runs", [](const Entrant& one) { return with_commas(one.summary->runs); });
+    add_column(contest.axes()[axis], [&](const Contestant& one) { return one.values[axis]; });
+  add_column("runs", [](const Contestant& one) { return with_commas(one.summary->runs); });
   if (contest.counts_epochs())
-    add_column("converged", [](const Entrant& one) { return with_commas(one.summary->converged); });
+    add_column("converged",
+               [](const Contestant& one) { return with_commas(one.summary->converged); });
   add_mean(std::ranges::count(contest.axes(), "epochs") > 0 ? "epochs run" : "epochs",
            &Summary::epochs_mean);
   add_mean("effective weights", &Summary::effective_weights_mean);
@@ -143,22 +147,23 @@ std::string table_text(const Contest& contest, const Entrants& listed) {
   add_error("validation error", &Summary::validation_error_mean);
   add_error("test error", &Summary::test_error_mean);
   add_error("sd", &Summary::test_error_sd);
-  add_column("cause", [](const Entrant& one) { return one.summary->cause; });
-  add_column("", [](const Entrant& one) {
+  add_column("cause", [](const Contestant& one) { return one.summary->cause; });
+  add_column("", [](const Contestant& one) {
     return std::string(one.summary->guessing ? guessing_words : "");
   });
   return align(rows);
 }
 
 // "2: 5.0%, 4: 3.3%", or for many values "2 to 16: 3.3%, 17 to 90: 4.1%".
-std::string axis_profile(const Contest& contest, size_t axis, const Entrants& best_first) {
-  std::map<std::pair<double, std::string>, const Entrant*> by_value;
-  for (const Entrant* entrant : best_first) {
-    const std::string& value = entrant->values[axis];
-    if (!value.empty()) by_value.try_emplace({std::strtod(value.c_str(), nullptr), value}, entrant);
+std::string axis_profile(const Contest& contest, size_t axis, const Contestants& best_first) {
+  std::map<std::pair<double, std::string>, const Contestant*> by_value;
+  for (const Contestant* contestant : best_first) {
+    const std::string& value = contestant->values[axis];
+    if (!value.empty())
+      by_value.try_emplace({std::strtod(value.c_str(), nullptr), value}, contestant);
   }
-  Entrants best;
-  for (const auto& [value, entrant] : by_value) best.push_back(entrant);
+  Contestants best;
+  for (const auto& [value, contestant] : by_value) best.push_back(contestant);
   const size_t count = best.size() <= most_profile_values ? best.size() : profile_stretches;
   std::vector<std::string> items;
   for (size_t i = 0; i < count; ++i) {
@@ -172,7 +177,7 @@ std::string axis_profile(const Contest& contest, size_t axis, const Entrants& be
 }
 
 // A list of the best configs alone would hide most values of each axis.
-std::string profile_text(const Contest& contest, const Entrants& best_first) {
+std::string profile_text(const Contest& contest, const Contestants& best_first) {
   Cells rows;
   for (size_t axis = 0; axis < contest.axes().size(); ++axis) {
     if (std::string profile = axis_profile(contest, axis, best_first); !profile.empty())
@@ -181,12 +186,12 @@ std::string profile_text(const Contest& contest, const Entrants& best_first) {
   return fmt::format("  The best {} along each axis:\n{}", contest.measure_name(), align(rows, 2));
 }
 
-std::string list_text(const Contest& contest, Entrants listed) {
+std::string list_text(const Contest& contest, Contestants listed) {
   std::ranges::sort(listed);
   if (listed.size() <= most_lines) return table_text(contest, listed);
   std::ranges::sort(listed, {}, rank_of);
   const auto guessing =
-      std::ranges::count_if(listed, [](const Entrant* one) { return one->summary->guessing; });
+      std::ranges::count_if(listed, [](const Contestant* one) { return one->summary->guessing; });
   const std::string heading = fmt::format(
       "{}\n  The best {} of {} configs{}; --csv has all:\n", profile_text(contest, listed),
       most_lines / 2, with_commas(std::ssize(listed)),
@@ -196,16 +201,16 @@ std::string list_text(const Contest& contest, Entrants listed) {
 }
 
 std::string contest_text(const Contest& contest, const std::string& title, bool is_random) {
-  const Entrants all = contest.entrants();
-  std::map<std::string, Entrants> panels;
+  const Contestants all = contest.contestants();
+  std::map<std::string, Contestants> panels;
   long long runs = 0;
-  for (const Entrant* entrant : all) {
-    panels[contest.label(*entrant, std::not_fn(is_map_axis))].push_back(entrant);
-    runs += entrant->summary->runs;
+  for (const Contestant* contestant : all) {
+    panels[contest.label(*contestant, std::not_fn(is_map_axis))].push_back(contestant);
+    runs += contestant->summary->runs;
   }
   std::string text = fmt::format("{}: {} of {}\n", title, counted(runs, "run"),
                                  counted(std::ssize(all), "config"));
-  Entrants listed;
+  Contestants listed;
   for (const auto& [label, panel] : panels) {
     const std::string map = panels.size() <= most_maps ? map_text(contest, panel) : "";
     if (map.empty()) {
@@ -255,22 +260,22 @@ std::string terms_of(const Config& config, const std::vector<const Config*>& oth
 
 std::string overview_text(const Overview& overview) {
   const Catalog& catalog = overview.catalog;
-  std::map<std::int32_t, std::vector<Entrant>> contests;
+  std::map<std::int32_t, std::vector<Contestant>> contests;
   for (size_t row = 0; row < catalog.configs.size(); ++row) {
     const Summary& summary = overview.summary[row];
     if (summary.is_ranked()) contests[summary.contest].push_back({&catalog.configs[row], &summary});
   }
   std::map<std::int32_t, std::vector<const Config*>> by_dataset;  // A config of each contest.
-  for (const auto& [number, entrants] : contests)
-    by_dataset[entrants.front().config->dataset].push_back(entrants.front().config);
+  for (const auto& [number, contestants] : contests)
+    by_dataset[contestants.front().config->dataset].push_back(contestants.front().config);
 
   std::vector<std::string> texts;
-  for (auto& [number, entrants] : contests) {
-    const Config& any = *entrants.front().config;
+  for (auto& [number, contestants] : contests) {
+    const Config& any = *contestants.front().config;
     const Dataset& data = catalog.datasets[static_cast<size_t>(any.dataset)];
     const std::string title =
         title_of(data, catalog.datasets) + terms_of(any, by_dataset[any.dataset]);
-    const Contest contest(std::move(entrants), parse_name<Task>(data.task));
+    const Contest contest(std::move(contestants), parse_name<Task>(data.task));
     texts.push_back(contest_text(contest, title, data.is_random()));
   }
   return without_controls(fmt::format("{}", fmt::join(texts, "\n")));

@@ -1,4 +1,4 @@
-#include "mlpsweep/study/plan.hpp"
+
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,9 @@
 #include "mlpsweep/base/layout.hpp"
 #include "mlpsweep/base/text.hpp"
 #include "mlpsweep/store/resume.hpp"
+#include "mlpsweep/study/footprint.hpp"
 #include "mlpsweep/study/resources.hpp"
+#include "mlpsweep/study/timing.hpp"
 #include "request.hpp"
 
 namespace mlpsweep::cli {
@@ -89,11 +91,12 @@ Exit plan(Arguments& arguments, Caller& caller) {
   const size_t threads =
       choose_threads(caller.cluster.placement(), sweep.launch, sweep.workload, MemoryLimits());
   const auto planned = std::ssize(units);
-  const size_t done = remove_done(sweep, arguments.option(output_option.name), units);
-  fmt::print("{}\n\n{}\n{} of {}{}\n", without_controls(describe_data(sweep.workload)),
-             grid_text(sweep.workload), counted(planned, "unit"),
-             counted(std::ssize(sweep.workload.configs), "config"),
-             done == 0 ? "" : fmt::format("; {} left to run", with_commas(std::ssize(units))));
+  const size_t files_searched = remove_done(sweep, arguments.option(output_option.name), units);
+  fmt::print(
+      "{}\n\n{}\n{} of {}{}\n", without_controls(describe_data(sweep.workload)),
+      grid_text(sweep.workload), counted(planned, "unit"),
+      counted(std::ssize(sweep.workload.configs), "config"),
+      files_searched == 0 ? "" : fmt::format("; {} left to run", with_commas(std::ssize(units))));
   if (!units.empty()) fmt::print("\n{}", cost_text(sweep, units, threads));
   return Exit::done;
 }

@@ -10,7 +10,7 @@
 #include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/farm/scheduler.hpp"
 #include "mlpsweep/kernels/cpu.hpp"
-#include "mlpsweep/sweep/run_unit.hpp"
+#include "mlpsweep/sweep/workbench.hpp"
 #include "protocol.hpp"
 
 namespace mlpsweep {

@@ -60,7 +60,7 @@ bool Round::serve(double seconds_left) {
       crew_->assign(std::move(assignment));
     }
   }
-  cluster_.is_sending();
+  cluster_.is_sending();  // Only to move the sends along.
   return !is_over();
 }
 

@@ -102,7 +102,9 @@ Gathered gather(std::span<const std::string> inputs, const std::string& output_p
   const auto take = [&](const std::string& path) {
     for (Reader& file : open_results(path)) {
       agreement.check(file, errors);
-      if (std::optional<Answer> own = file.answer(); own && ++models > 0 && !answer) {
+      std::optional<Answer> own = file.answer();
+      models += own ? 1 : 0;
+      if (own && !answer) {
         answer = std::move(own);
         answer_source = path;
       }

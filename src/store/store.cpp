@@ -11,6 +11,7 @@ constexpr double first_save_seconds = 0.5;
 constexpr double most_waiting_bytes = 32 << 20;
 constexpr double first_waiting_effort = 16 * effort_of_details;
 constexpr double most_waiting_effort = 256 * effort_of_details;
+// So many parts are merged into one, so that a folder never holds many.
 constexpr size_t parts_in_a_tier = 128;
 constexpr double merge_share = 0.01;
 constexpr double most_merge_share = 0.1;
@@ -107,18 +108,18 @@ bool Store::tidy() {
 bool Store::finish(const std::optional<Answer>& answer, double seconds) {
   const Stopwatch took;
   merge_.reset();
-  bool is_whole = true;
   if (!has_file_) {
     output_.attempt([&] { output_.add(inbox_.take(), answer); });
-    return is_whole;
+    return true;
   }
   save();
-  if (!answer && output_.parts().empty()) return is_whole;
+  if (!answer && output_.parts().empty()) return true;
+  bool is_in_time = true;
   output_.attempt([&] {
-    for (Steps merge = output_.merge_all({}, answer); is_whole && merge.advance();)
-      is_whole = took.seconds() < seconds;
+    for (Steps merge = output_.merge_all({}, answer); is_in_time && merge.advance();)
+      is_in_time = took.seconds() < seconds;
   });
-  return is_whole;
+  return is_in_time;
 }
 
 Steps Store::merge_all() {

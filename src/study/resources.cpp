@@ -4,7 +4,7 @@
 
 #include "mlpsweep/base/text.hpp"
 #include "mlpsweep/kernels/cpu.hpp"
-#include "mlpsweep/study/plan.hpp"
+#include "mlpsweep/study/footprint.hpp"
 
 namespace mlpsweep {
 namespace {

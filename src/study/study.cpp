@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "mlpsweep/kernels/cpu.hpp"
-#include "mlpsweep/study/plan.hpp"
+#include "mlpsweep/study/timing.hpp"
 #include "mlpsweep/study/version.hpp"
 
 namespace mlpsweep {

@@ -6,10 +6,10 @@
 #include <bit>
 #include <map>
 
+#include "error_tally.hpp"
 #include "lookups.hpp"
 #include "mlpsweep/base/digest.hpp"
 #include "mlpsweep/base/text.hpp"
-#include "scores.hpp"
 #include "table_rows.hpp"
 
 namespace mlpsweep {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "mlpsweep/model/block_encoder.hpp"
-#include "mlpsweep/sweep/run_unit.hpp"
+#include "mlpsweep/sweep/workbench.hpp"
 #include "support/gap.hpp"
 #include "support/matrices.hpp"
 #include "typed.hpp"

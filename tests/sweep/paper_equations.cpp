@@ -1,7 +1,7 @@
 // Whole runs against a plain, slow transcription of Shibata and Ikeda's equations.
 #include <doctest/doctest.h>
 
-#include "mlpsweep/sweep/run_unit.hpp"
+#include "mlpsweep/sweep/workbench.hpp"
 #include "support/gap.hpp"
 #include "support/simd.hpp"
 #include "typed.hpp"

@@ -8,7 +8,7 @@
 #include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/farm/cluster.hpp"
 #include "mlpsweep/farm/scheduler.hpp"
-#include "mlpsweep/sweep/run_unit.hpp"
+#include "mlpsweep/sweep/workbench.hpp"
 
 namespace mlpsweep {
 

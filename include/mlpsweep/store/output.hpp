@@ -52,7 +52,9 @@ class Output {
   void attempt(const std::function<void()>& write) const;
 
  private:
-  // Changes whenever the file at a path is replaced or edited. It is all zeros if there is none.
+  // A file's inode, size and time of change, in seconds and nanoseconds. It differs once the file
+  // is
+  // replaced or edited, and is all zeros if there is no file.
   using Version = std::array<std::int64_t, 4>;
 
   void sort_out_parts();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mlpsweep/base/machine.hpp"
+#include "mlpsweep/store/inbox.hpp"
 #include "mlpsweep/store/output.hpp"
 
 namespace mlpsweep {
@@ -15,7 +16,7 @@ class Store {
   // `found` is what the output held at the start.
   Store(Output& output, Inbox& inbox, std::span<const Reader> found);
 
-  // Writes a part if a second has passed or much is waiting.
+  // These write the waiting results as a part: if a second has passed, if much is waiting, or now.
   void save_if_due();
   void save_if_full();
   void save();

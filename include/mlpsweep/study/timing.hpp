@@ -4,19 +4,7 @@
 
 #include "mlpsweep/sweep/workload.hpp"
 
-// What a workload would cost.
 namespace mlpsweep {
-
-// The memory and disk space that some units need, worked out from their shapes alone.
-struct Footprint {
-  const Config* largest = nullptr;  // In memory.
-  double worker_bytes = 0;
-  double table_bytes = 0;  // Once on each node.
-  double least_file_bytes = 0;
-  double file_bytes = 0;  // If every run reaches its epoch limit.
-};
-
-Footprint footprint(const Workload& workload, std::span<const Unit> units);
 
 // The time that some units need, estimated by timing a sample of them on this core.
 struct Timing {
