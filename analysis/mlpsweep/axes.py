@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .results import DERIVED, RENAMED
 
 # Configs that differ in any of these are scored on different rows, or in different ways.
-PROBLEM_KEYS = ("data", "split_scheme", "stratify", "class_weights", "tolerance")
+PROBLEM_KEYS = ("data", "split_scheme", "stratify", "class_weights", "stop_on", "tolerance")
 # These make one problem easier or harder, so no value of them is the best.
 CONDITIONS = ("patterns", "train_rows", "label_noise")
 

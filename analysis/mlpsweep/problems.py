@@ -126,14 +126,15 @@ def find_problems(sweep: Sweep, most: int) -> tuple[list[Problem], int]:
     """
     configs = sweep.configs[sweep.configs["runs"] > 0]
     configs = configs.drop(searched_configs(sweep).index, errors="ignore")
-    numbers = group_numbers(configs, PROBLEM_KEYS)
+    keys = [name for name in PROBLEM_KEYS if name in configs]  # An old file may lack some.
+    numbers = group_numbers(configs, keys)
     sizes = configs["runs"].groupby(numbers).sum()
     problems = []
     for number in sorted(sizes.nlargest(most).index):
         members = configs[numbers == number]
         first, outcome = members.iloc[0], outcome_of(members)
         on_same_data = configs[configs["dataset"] == first["dataset"]]
-        telling = describe(first, varied_settings(on_same_data, list(PROBLEM_KEYS)))
+        telling = describe(first, varied_settings(on_same_data, keys))
         name = f"{first['data']} ({telling})" if telling else first["data"]
         problems.append(Problem(sweep, outcome.rank(members), name, outcome))
     return problems, len(sizes)

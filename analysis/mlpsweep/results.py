@@ -184,11 +184,12 @@ def _unite(
 
 
 def _distinct_runs(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Each unit once: a copy that did not fail, then the one with the longest trace."""
+    """Each unit once: a copy that did not fail, then the one with the fullest trace."""
     if len(tables) == 1:
         return tables[0]
     runs = _stack(tables)
-    preferred = np.lexsort((-runs["trace_length"], runs["stop"] == "failed"))
+    # A short run's curve is as long with `curves` as with `full`, but only `full` has details.
+    preferred = np.lexsort((-runs["trace_length"], runs["trace"] != "full", runs["stop"] == "failed"))
     first = ~pd.Index(runs["id"].to_numpy()[preferred]).duplicated()
     runs = runs.take(np.sort(preferred[first])).reset_index(drop=True)
     return runs.astype({"file": "category", "stop": "category"})

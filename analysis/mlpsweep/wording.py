@@ -13,7 +13,7 @@ from .stats import Estimate
 TIMES = "\N{MULTIPLICATION SIGN}"
 MINUS = "\N{MINUS SIGN}"
 _JOB_KEYS = {ours: theirs for theirs, ours in RENAMED.items()}
-ZERO_WORDS = {"batch": "full", "train_rows": "all"}
+ZERO_WORDS = {"batch": "full", "train_rows": "all", "keep_columns": "all"}
 _AXIS_LABELS = {
     "hidden": "hidden neurons",
     "widths": "hidden neurons in each layer",

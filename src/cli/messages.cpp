@@ -42,7 +42,8 @@ std::string describe_data(const Workload& workload) {
 
 std::string short_name(const Config& config) {
   return fmt::format("{} on {} inputs and {} outputs, hidden {}{}", config.trainer, config.inputs,
-                     config.outputs, config.hidden,
+                     config.outputs,
+                     config.widths.empty() ? std::to_string(config.hidden) : config.widths,
                      std::isnan(config.rate) ? "" : fmt::format(", rate {}", config.rate));
 }
 

@@ -28,8 +28,9 @@ Design design_of(const TrainingCall& call, Caller& caller) {
   return design;
 }
 
-Loader loader_of(const TrainingCall& call) {
-  if (call.frame == nullptr) return loader_from_results({call.output});
+Loader loader_of(const TrainingCall& call, const Design& design) {
+  if (call.frame == nullptr)
+    return loader_from_results({call.output, skipped_file(design.front().settings)});
   return [&frame = *call.frame](const std::string&, const ReadOptions& options, size_t) {
     Source source = source_of(read_table(frame, options), options);
     // A results file refuses two tables with one path, so each frame gets a name of its own.
@@ -82,7 +83,8 @@ Settings settings_of(const Keywords& keywords) {
 
 Results run_sweep(const TrainingCall& call, Watch& watch) {
   Caller caller = caller_of(watch, "mlpsweep run");
-  Sweep sweep = make_sweep(design_of(call, caller), loader_of(call));
+  const Design design = design_of(call, caller);
+  Sweep sweep = make_sweep(design, loader_of(call, design));
   note_reading(sweep.workload, watch);
   Study study(caller, sweep, call.output);
   study.run(sweep.workload, list_units(sweep));
@@ -93,7 +95,8 @@ Results run_sweep(const TrainingCall& call, Watch& watch) {
 std::unique_ptr<TunedModel> tune_table(const TrainingCall& call, const TuneOptions& options,
                                        Watch& watch) {
   Caller caller = caller_of(watch, "mlpsweep tune");
-  Tuning tuning = plan_tuning(design_of(call, caller), options, loader_of(call));
+  const Design design = design_of(call, caller);
+  Tuning tuning = plan_tuning(design, options, loader_of(call, design));
   note_reading(tuning.sweep.workload, watch);
   Study study(caller, tuning.sweep, call.output);
   std::optional<Answer> answer = tune(study, tuning, study.stored_answer());

@@ -19,7 +19,6 @@ constexpr double late_merge_seconds = 5;
 constexpr double least_merge_seconds = 2;  // Waiting for a hung rank can use up all of the above.
 
 Launch describe_launch(const Caller& caller, const Sweep& sweep, const MemoryLimits& limits) {
-  if (!sweep.launch.simd.empty()) use_simd_target(sweep.launch.simd);
   const Placement& placement = caller.cluster.placement();
   const size_t threads = choose_threads(placement, sweep.launch, sweep.workload, limits);
   std::random_device entropy;
@@ -52,11 +51,20 @@ std::vector<std::int32_t> renumber_configs(std::vector<Unit>& units) {
 
 }  // namespace
 
+Study::SimdChoice::SimdChoice(const std::string& name) : is_chosen_(!name.empty()) {
+  if (is_chosen_) use_simd_target(name);
+}
+
+Study::SimdChoice::~SimdChoice() {
+  if (is_chosen_) use_simd_target("");
+}
+
 Study::Study(Caller& caller, Sweep& sweep, const std::string& output,
              std::span<const std::string> derived_from)
     : caller_(caller),
       options_(sweep.launch),
       time_limit_(sweep.time_limit),
+      simd_(sweep.launch.simd),
       farm_(caller.cluster),
       inbox_(describe_launch(caller, sweep, limits_)),
       outcome_{.workers = static_cast<size_t>(inbox_.launch().workers)} {
@@ -67,10 +75,6 @@ Study::Study(Caller& caller, Sweep& sweep, const std::string& output,
   }
   if (!output.empty()) open_output(sweep.workload, output, derived_from);
   for (Source& source : sweep.workload.sources) farm_.share(source);
-}
-
-Study::~Study() {
-  if (!options_.simd.empty()) use_simd_target("");
 }
 
 void Study::open_output(const Workload& workload, const std::string& path,

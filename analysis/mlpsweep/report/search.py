@@ -25,7 +25,8 @@ def searched_beside(sweep: Sweep, selection: pd.Series) -> pd.DataFrame:
     winners = configs[configs["config_id"] == selection["config_id"]]
     if winners.empty:
         return winners
-    alike = ["file", *PROBLEM_KEYS]
+    # All of a search's configs are scored on the same folds, whichever rows stop them.
+    alike = ["file", *(name for name in PROBLEM_KEYS if name != "stop_on")]
     configs = configs[(configs[alike] == winners.iloc[0][alike]).all(axis=1)]
     runs = sweep.runs[sweep.runs["config"].isin(configs.index)]
     shared = runs.groupby(["split", "fold", "seed"])["config"].transform("size") == len(configs)

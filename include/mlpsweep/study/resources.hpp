@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mlpsweep/base/machine.hpp"
 #include "mlpsweep/farm/cluster.hpp"
 #include "mlpsweep/store/output.hpp"
 #include "mlpsweep/sweep/launch.hpp"

@@ -68,7 +68,6 @@ class Study final : public Runner {
         std::span<const std::string> derived_from = {});
   Study(const Study&) = delete;
   Study& operator=(const Study&) = delete;
-  ~Study() override;
 
   // With KeepNets::always it trains stored units too, and leaves what is stored of them as it is.
   bool run(const Workload& workload, std::vector<Unit> units, const Observe& observe = {}) override;
@@ -84,6 +83,19 @@ class Study final : public Runner {
   Results take_results() { return inbox_.take(); }
 
  private:
+  // Applies the `simd` setting while it lives. As a member, it also undoes that if the constructor
+  // throws, which matters in a Python process that goes on to train again.
+  class SimdChoice {
+   public:
+    explicit SimdChoice(const std::string& name);
+    SimdChoice(const SimdChoice&) = delete;
+    SimdChoice& operator=(const SimdChoice&) = delete;
+    ~SimdChoice();
+
+   private:
+    bool is_chosen_;
+  };
+
   void open_output(const Workload& workload, const std::string& path,
                    std::span<const std::string> derived_from);
   bool run_round(const Workload& workload, std::vector<Unit> units, const Observe& observe);
@@ -97,6 +109,7 @@ class Study final : public Runner {
   Caller& caller_;
   LaunchOptions options_;
   double time_limit_;
+  SimdChoice simd_;  // Before `inbox_`, whose launch records the kernels in use.
   MemoryLimits limits_;
   Farm farm_;
   Inbox inbox_;
