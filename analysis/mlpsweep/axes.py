@@ -12,7 +12,7 @@ from .results import DERIVED, RENAMED
 
 # Configs that differ in any of these are scored on different rows, or in different ways.
 PROBLEM_KEYS = ("data", "split_scheme", "stratify", "class_weights", "stop_on", "tolerance")
-# These make one problem easier or harder, so no value of them is the best.
+# These make a problem easier or harder, so configs that differ in them are not rivals.
 CONDITIONS = ("patterns", "train_rows", "label_noise")
 
 
@@ -29,7 +29,7 @@ def column_of(table: pd.DataFrame, axis: str) -> str:
 
 
 def axes_of(table: pd.DataFrame) -> list[str]:
-    """The columns that a job chooses, in a table of runs or configs that the loader gave."""
+    """The columns that hold settings, in a table of runs or configs from `load` or `read`."""
     # The loader puts the settings after the derived columns, and before a config's summary.
     following = table.columns[table.columns.get_loc(DERIVED[-1]) + 1 :]
     settings = list(takewhile(lambda name: name != "runs", following))
@@ -56,23 +56,31 @@ def varied_settings(configs: pd.DataFrame, settings: Iterable[str]) -> list[str]
     ]
 
 
-def telling_settings(
+def distinguishing_settings(
     configs: pd.DataFrame, settings: Iterable[str], known: Sequence[str] = ()
 ) -> list[str]:
-    """The varied settings, less those that follow from earlier ones and from the `known`."""
-    telling: list[str] = []
+    """The settings that it takes to tell the configs apart, beside those that are `known`.
+
+    A setting whose value follows from earlier ones is left out.
+    """
+    differing: list[str] = []
     groups = group_numbers(configs, known).max(initial=0)
     for name in varied_settings(configs, settings):
-        finer = group_numbers(configs, [*known, *telling, name]).max()
+        finer = group_numbers(configs, [*known, *differing, name]).max()
         if finer > groups:
-            telling.append(name)
+            differing.append(name)
             groups = finer
-    return telling
+    return differing
 
 
 def by_length(configs: pd.DataFrame, settings: Iterable[str]) -> list[str]:
     """The settings, those with the most values first."""
     return sorted(settings, key=lambda name: -int(configs[name].nunique()))
+
+
+def first_of_each(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """The first row for each combination of values in the columns."""
+    return table[~pd.Index(group_numbers(table, columns)).duplicated()]
 
 
 def group_numbers(table: pd.DataFrame, columns: Sequence[str]) -> NDArray[Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .axes import applies, axes_of, column_of, fixed_by_task, group_numbers, telling_settings
+from .axes import applies, axes_of, column_of, distinguishing_settings, first_of_each, fixed_by_task
 from .outcome import BROKEN, EPOCHS, least_first, outcome_of
 from .stats import Estimate, matches, mean_over_seeds
 
@@ -38,10 +38,9 @@ def profile(
         # A rate and its exponent make the effective rate together.
         searched += ["rate", "rate_exponent"] if "effective_rate" in searched else []
         others = [name for name in axes_of(configs) if name not in searched]
-    keys += telling_settings(configs, others, keys)
+    keys += distinguishing_settings(configs, others, keys)
 
-    chosen = _ranked(runs, configs, value)
-    chosen = chosen[~pd.Index(group_numbers(chosen, keys)).duplicated()].sort_values(keys)
+    chosen = first_of_each(_ranked(runs, configs, value), keys).sort_values(keys)
     scores = scores_of(runs, value)
     kept = runs["config_id"].isin(chosen["config_id"]).to_numpy()
     units = runs.loc[kept, ["config_id", *UNIT_KEYS]].assign(score=scores[kept])
@@ -59,7 +58,7 @@ def profile(
 
 
 def _ranked(runs: pd.DataFrame, configs: pd.DataFrame, value: str) -> pd.DataFrame:
-    """The configs, best first by these runs, which may be fewer than their file holds."""
+    """The configs, best first. Stored ranks will not do, since the runs may have been filtered."""
     measure = value if value in CHOOSABLE else outcome_of(runs).column
     keys = pd.DataFrame(
         {
@@ -141,6 +140,6 @@ def _runs_named(runs: pd.DataFrame, choice: Choice) -> Any:
     if configs.empty:
         raise ValueError(f"no config has {dict(keys)}")
     if len(configs) > 1:
-        others = ", ".join(telling_settings(configs, axes_of(configs)))
+        others = ", ".join(distinguishing_settings(configs, axes_of(configs)))
         raise ValueError(f"{len(configs)} configs have {dict(keys)}; they differ in {others}")
     return chosen

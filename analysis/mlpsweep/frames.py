@@ -20,7 +20,7 @@ class Block(NamedTuple):
 
     name: str
     type: int
-    values: NDArray[np.float64]  # Rows, or rows x columns. A label is its index; NaN is missing.
+    values: NDArray[np.float64]  # Rows, or rows x columns. A label is its index, or -1 if missing.
     labels: list[bytes]
 
 
@@ -61,7 +61,7 @@ def _width(frame: Frame) -> int:
 
 
 def names_columns(target: Any, frame: Frame | None) -> bool:
-    """Whether a target is some columns' names or numbers, and not a value for each row."""
+    """Whether a target gives columns' names or numbers, as opposed to a value for each row."""
     if isinstance(target, list | tuple | range | pd.Index):
         return frame is None or len(target) != rows_of(frame)
     return target is None or np.isscalar(target)

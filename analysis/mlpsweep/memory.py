@@ -13,7 +13,7 @@ FEW_ROWS = 100
 
 
 class Unsaved(str):
-    """Stands in the column `file` of such runs, and holds what `curves` and `details` read."""
+    """Takes the place of a path in the column `file`. It holds what `curves` and `details` read."""
 
     groups: dict[str, Any]
 
@@ -65,7 +65,8 @@ def _column(values: Any) -> Any:
     return _few_texts(tuple(values)) if len(values) <= FEW_ROWS else pd.Categorical(values)
 
 
-# Making these two anew would take much of a short call's time. The join copies the second.
+# These two are cached, since building a categorical takes much of a short call's time. Sharing the
+# second is safe because `joined_runs` copies it.
 @lru_cache(maxsize=16)
 def _names(names: tuple[str, ...]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(names)

@@ -22,7 +22,7 @@ from .tuned import open_tuned
 if TYPE_CHECKING:
     from . import _core
 
-LONG_CALL_ROWS = 1000  # From here a call gets a thread of its own, and can be interrupted.
+LONG_CALL_ROWS = 1000  # With this many rows a call gets a thread, so that Ctrl-C can stop it.
 
 
 class Answer(dict[str, Any]):
@@ -39,7 +39,7 @@ class Answer(dict[str, Any]):
         return self.text.strip()
 
     def _repr_html_(self) -> str:
-        return f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
+        return _as_html(self)
 
 
 class Model:
@@ -56,7 +56,8 @@ class Model:
 
     @cached_property
     def _compiled(self) -> "_core.Model":
-        """Only a model that was loaded without the compiled part gets here, and this says so."""
+        """Raises an ImportError. A model that has the compiled part sets this attribute instead."""
+        # The import normally fails, with a message that says how to install the compiled part.
         from . import compiled
 
         raise ImportError(f"load the model again, now that {compiled.core.__name__} is there")
@@ -189,7 +190,7 @@ class Model:
         return f"<mlpsweep.Model to {self.task}, of {len(self.stored.members)} nets>"
 
     def _repr_html_(self) -> str:
-        return f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
+        return _as_html(self)
 
     @property
     def _net(self) -> Member:
@@ -197,7 +198,7 @@ class Model:
 
     @property
     def weights(self) -> list[NDArray[Any]]:
-        """For each layer, outputs x inputs. Like the next five, this is of the first member."""
+        """For each layer, outputs x inputs. This and the next five describe only the first net."""
         net = self._net
         is_plain = not (len(net.inputs.knot_from) or len(net.embedding.inputs))
         if len(self.stored.members) > 1 or not is_plain:
@@ -242,8 +243,16 @@ def load_model(path: PathLike) -> Model:
     return model
 
 
+def _as_html(value: object) -> str:
+    return f'<pre style="white-space: pre-wrap">{html.escape(repr(value))}</pre>'
+
+
 def _typed_labels(names: list[str], examples: list[Any]) -> NDArray[Any]:
-    """Labels as the examples that they spell or, with none, as numbers if they all are."""
+    """The classes' names, which a model holds as text, in the type that the user's target had.
+
+    `examples` are that target's values, if they are known. Without them, names that are all plain
+    numbers become numbers.
+    """
     spelt = {str(each): each for each in examples}
     if examples and all(isinstance(each, str) for each in examples):
         return np.array(names, dtype=object)

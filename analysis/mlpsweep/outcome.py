@@ -26,7 +26,7 @@ class Outcome:
 
     @property
     def censored(self) -> bool:
-        """Whether a run that fails tells only that the outcome is above the cap."""
+        """Whether the outcome is epochs, of which a run that hits its cap gives a lower bound."""
         return self.column == "epochs"
 
     def scores(self, runs: pd.DataFrame) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -105,6 +105,6 @@ def least_first(means: pd.Series, losses: pd.Series) -> NDArray[Any]:
 
 
 def smooth_outcome_of(table: pd.DataFrame) -> Outcome:
-    """For locating a minimum. An error moves in steps, and is flat where the loss still dips."""
+    """The outcome to use for locating a minimum: the loss, since an error moves only in steps."""
     outcome = outcome_of(table)
     return VALIDATION_LOSS if outcome.column == "validation_error" else outcome

@@ -11,6 +11,7 @@ from .axes import (
     PROBLEM_KEYS,
     applies,
     axes_of,
+    first_of_each,
     group_numbers,
     varied_settings,
 )
@@ -23,7 +24,7 @@ OPEN_ENDED = ("hidden", "rate", "init_scale", "hidden_rate_factor", "decay")
 
 
 @dataclass(frozen=True)
-class Group:
+class ConfigSet:
     """Some configs of a sweep, best first."""
 
     sweep: Sweep
@@ -41,8 +42,8 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Problem(Group):
-    """Configs that share their data, split and goal."""
+class Problem(ConfigSet):
+    """Configs that are scored on the same rows in the same way, and so can be ranked together."""
 
     outcome: Outcome
 
@@ -80,8 +81,7 @@ class Problem(Group):
     def profile(self, *settings: str) -> pd.DataFrame:
         """For each value of some settings, in order, the best config that has it."""
         applicable = self.configs[applies(self.configs[settings[0]])]
-        best = applicable[~pd.Index(group_numbers(applicable, settings)).duplicated()]
-        return best.sort_values(list(settings), key=natural_order)
+        return first_of_each(applicable, settings).sort_values(list(settings), key=natural_order)
 
     def edges(self) -> list[str]:
         """The open-ended settings along which the grid ends at the best config."""
@@ -98,10 +98,11 @@ class Problem(Group):
             if len(line) and best[name] > 0 and not line.min() < best[name] < line.max()
         ]
 
-    def grids(self, least: dict[str, int], most: int) -> tuple[list[Group], int]:
-        """The grids, the largest and then the best first; and their number.
+    def grids(self, least: dict[str, int], most: int) -> tuple[list[ConfigSet], int]:
+        """At most `most` grids, and how many there are. Larger grids come first, then better ones.
 
-        A grid's configs differ only in some settings, and have at least so many values of each.
+        A grid's configs differ only in the settings that `least` names, and have at least that many
+        values of each.
         """
         sides = list(least)
         following = ("hidden", "layers") if "widths" in sides else ()
@@ -113,14 +114,14 @@ class Problem(Group):
         spans = configs[sides].groupby(numbers).nunique()
         spans = spans[(spans >= pd.Series(least)).all(axis=1)]
         chosen = spans.prod(axis=1).sort_values(ascending=False, kind="stable").index[:most]
-        telling = varied_settings(configs[np.isin(numbers, spans.index)], others)
+        differing = varied_settings(configs[np.isin(numbers, spans.index)], others)
         members = [configs[numbers == number] for number in chosen]
-        grids = [Group(self.sweep, each, describe(each.iloc[0], telling)) for each in members]
+        grids = [ConfigSet(self.sweep, each, describe(each.iloc[0], differing)) for each in members]
         return grids, len(spans)
 
 
 def find_problems(sweep: Sweep, most: int) -> tuple[list[Problem], int]:
-    """The problems that have runs (of too many, those with the most), and their number.
+    """The `most` problems that have the most runs, and how many problems there are.
 
     A search by `tune` is not among them: it has an answer of its own.
     """
@@ -134,8 +135,8 @@ def find_problems(sweep: Sweep, most: int) -> tuple[list[Problem], int]:
         members = configs[numbers == number]
         first, outcome = members.iloc[0], outcome_of(members)
         on_same_data = configs[configs["dataset"] == first["dataset"]]
-        telling = describe(first, varied_settings(on_same_data, keys))
-        name = f"{first['data']} ({telling})" if telling else first["data"]
+        differing = describe(first, varied_settings(on_same_data, keys))
+        name = f"{first['data']} ({differing})" if differing else first["data"]
         problems.append(Problem(sweep, outcome.rank(members), name, outcome))
     return problems, len(sizes)
 

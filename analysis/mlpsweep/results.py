@@ -36,7 +36,7 @@ class Sweep:
     launches: pd.DataFrame
     selections: pd.DataFrame  # The answers of `tune`, a row for each file that has one.
     settings: tuple[str, ...]  # The columns of `configs` that a job chooses.
-    absent: dict[str, Any]  # What each of them means in a file that is too old to have it.
+    absent: dict[str, Any]  # The value of each setting in a file that is too old to have it.
 
 
 def load(path: PathLike, *more: PathLike) -> pd.DataFrame:
@@ -73,7 +73,7 @@ def read(path: PathLike, *more: PathLike) -> Sweep:
 
 
 def add_descriptions(configs: Columns, datasets: Columns) -> None:
-    """Describes each config's data, and fills in two axes that files leave partly blank."""
+    """Adds the columns that describe each config's data, and completes `patterns` and `widths`."""
     rows = np.asarray(configs["dataset"])
     for name, column in DESCRIBED.items():
         configs[name] = _take(datasets[column], rows)
@@ -171,7 +171,7 @@ def _unite(
 ) -> tuple[pd.DataFrame, list[NDArray[Any]]]:
     """The tables' distinct rows, and where each table's rows went.
 
-    Of equal rows, the one with the largest `fullest` is kept.
+    Of rows with the same `identity`, it keeps the one whose column `fullest` is largest.
     """
     if len(tables) == 1:
         return tables[0], [np.arange(len(tables[0]))]
@@ -189,7 +189,9 @@ def _distinct_runs(tables: list[pd.DataFrame]) -> pd.DataFrame:
         return tables[0]
     runs = _stack(tables)
     # A short run's curve is as long with `curves` as with `full`, but only `full` has details.
-    preferred = np.lexsort((-runs["trace_length"], runs["trace"] != "full", runs["stop"] == "failed"))
+    preferred = np.lexsort(
+        (-runs["trace_length"], runs["trace"] != "full", runs["stop"] == "failed")
+    )
     first = ~pd.Index(runs["id"].to_numpy()[preferred]).duplicated()
     runs = runs.take(np.sort(preferred[first])).reset_index(drop=True)
     return runs.astype({"file": "category", "stop": "category"})

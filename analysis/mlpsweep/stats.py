@@ -129,7 +129,7 @@ def crossed_mean(parts: pd.DataFrame, weights: pd.DataFrame) -> Estimate:
     """
     values = parts.sum(axis=1)
     shuffles, mean = len(values), values.mean()
-    seeds = 1 / (weights.mean() ** 2).sum() if shuffles else 0  # Fewer, if a few do all the work.
+    seeds = 1 / (weights.mean() ** 2).sum() if shuffles else 0  # The effective number of seeds.
     if min(shuffles, round(seeds)) < MIN_BLOCKS:
         return Estimate(mean)
     misses = (parts - weights.mul(values, axis=0)).to_numpy() / shuffles

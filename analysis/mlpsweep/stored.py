@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from .hdf5 import read_table
 
 ACTIVATIONS = ("linear", "logistic", "symmetric", "tanh", "relu", "softmax")
-AS_NUMBER = -1  # An input's `level` if it takes its cell as a number;
-NO_LEVEL = -2  # and if it marks a gap, which is to have a level that no cell has.
+AS_NUMBER = -1  # The `level` of an input that takes its cell as a number.
+NO_LEVEL = -2  # That of an input that marks gaps. No cell matches it, and a gap is filled with 1.
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def run(
     groups = watched(
         lambda watch: core.run(frame, typed, _path(job), _path(out), watch),
         watch,
-        "units" * progress,
+        "units" if progress else "",
     )
     _log.info("%s", watch.reading())
     warn(watch, 2)
@@ -65,7 +65,7 @@ def tune(
     found = watched(
         lambda watch: core.tune(frame, typed, _path(job), _path(out), effort, bool(plain), watch),
         watch,
-        "nets" * progress,
+        "nets" if progress else "",
     )
     _log.info("%s", watch.reading())
     if found is None:

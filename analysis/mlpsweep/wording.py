@@ -24,7 +24,7 @@ _AXIS_LABELS = {
 
 
 def number(value: float, digits: int = 3) -> str:
-    """A number to so many significant digits; whole, with commas, from there to a billion."""
+    """A number to `digits` significant digits. A longer one, below a billion, is written whole."""
     if math.isnan(value):
         return "n/a"
     whole = 10**digits - 0.5 <= abs(value) < 1e9

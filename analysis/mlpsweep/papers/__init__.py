@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..stats import matches
 
-# Neither paper has any of these. Nor has a file of version 0.1, which lacks their columns.
+# The values that turn off what neither paper uses. A file of version 0.1 lacks these columns.
 NO_EXTRAS = {
     "label_noise": 0, "train_rows": 0, "dropout": 0, "gate": 0, "keep_columns": 0,
     "embedding": "none", "schedule": "constant", "stop_on": "validation",

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from ..outcome import EPOCHS
+from ..results import RANDOM
 from ..stats import Means, matches, resample_means
 from . import has_no_extras
 
@@ -35,7 +36,7 @@ def output_weight_rule(hidden: Any) -> Any:
 def select(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs on the paper's task, under the largest cap on epochs that any of them had."""
     runs = runs[matches(runs, PROTOCOL) & has_no_extras(runs)]
-    runs = runs[runs["path"].astype(str).str.startswith("random:")]
+    runs = runs[runs["path"].astype(str).str.startswith(RANDOM)]
     runs = runs[(runs["epoch_cap"] == runs["epoch_cap"].max()) & (runs["stop"] != "failed")]
     runs = runs.assign(
         effective_rate=runs["effective_rate"].round(12), activation=runs["activation"].astype(str)

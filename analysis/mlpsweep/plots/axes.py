@@ -130,7 +130,7 @@ def map(
     ax = style.axes(ax)
     cells = Cells(side_of(points[x]), side_of(points[y]))
     if points["mean"].notna().any():
-        means, reach = cells.spread(points["mean"]), cells.spread(points["reach"])
+        means, reach = cells.arrange(points["mean"]), cells.arrange(points["reach"])
         cells.colour(ax, means, label, spanned=means, reach=reach, unit=unit)
     cells.label(ax, setting_label(runs, x), setting_label(runs, y))
     return ax

@@ -47,7 +47,7 @@ class Cells:
     def shape(self) -> tuple[int, int]:
         return len(self.y.labels), len(self.x.labels)
 
-    def spread(self, values: Any, empty: Any = np.nan) -> NDArray[Any]:
+    def arrange(self, values: Any, empty: Any = np.nan) -> NDArray[Any]:
         """A value for each row of the table, as rows x columns of the grid."""
         values = np.asarray(values)
         grid = np.full(self.shape, empty, dtype=values.dtype)

@@ -10,7 +10,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
-from ..axes import axes_of, by_length, column_of, group_numbers, telling_settings
+from ..axes import axes_of, by_length, column_of, distinguishing_settings, first_of_each
 from ..optimum import RateLaw
 from ..outcome import BROKEN, Outcome, outcome_of, smooth_outcome_of
 from ..wording import job_key, listing, rate_label, setting_label
@@ -51,16 +51,15 @@ def outcome_map(
     ax = style.axes(ax)
     outcome = outcome or outcome_of(configs)
     x, y = map_axes(configs, x, y)
-    ranked = outcome.rank(configs)
-    shown = ranked[~pd.Index(group_numbers(ranked, [x, y])).duplicated()]
+    shown = first_of_each(outcome.rank(configs), [x, y])
     cells = Cells(side_of(shown[x]), side_of(shown[y]))
-    means = cells.spread(_shown_means(shown, outcome))
-    causes = pd.DataFrame(cells.spread(shown["cause"].astype(object), None))
+    means = cells.arrange(_shown_means(shown, outcome))
+    causes = pd.DataFrame(cells.arrange(shown["cause"].astype(object), None))
 
     cells.fill(ax, np.where(causes.isin(list(CAUSES)), 1, np.nan), cmap=ListedColormap(["#efefef"]))
     if np.isfinite(means).any():
         label = f"mean {outcome.label}"
-        if others := telling_settings(configs, axes_of(configs), [x, y]):
+        if others := distinguishing_settings(configs, axes_of(configs), [x, y]):
             label += f",\nbest over {listing(map(job_key, others), 3)}"
         cells.colour(
             ax, means, label, spanned=_shown_means(shown if among is None else among, outcome)
@@ -74,7 +73,7 @@ def outcome_map(
             ax.scatter(columns, rows, size, colour, marker=marker, linewidths=0, label=cause)
     unstable = causes.isin(UNSTABLE)
     if y in RATES:
-        # Above a rate that works, a rate is never too small: if it is too slow, it is unstable.
+        # A rate above one that works cannot be too small, so there `too slow` means unstable.
         unstable |= (causes == "too slow") & (causes == "").cummax()
     _draw_boundary(ax, unstable.to_numpy(), causes.notna().to_numpy())
     cells.label(ax, setting_label(configs, x), setting_label(configs, y))
@@ -86,7 +85,7 @@ def map_axes(configs: pd.DataFrame, x: str | None = None, y: str | None = None) 
     """The columns for a map's two sides, where those that are not given are chosen."""
     x, y = (name and column_of(configs, name) for name in (x, y))
     width = column_of(configs, "hidden")
-    varied = by_length(configs, telling_settings(configs, axes_of(configs)))
+    varied = by_length(configs, distinguishing_settings(configs, axes_of(configs)))
     varied.sort(key=lambda name: name not in (width, "rate"))
     spare = [name for name in dict.fromkeys([*varied, width, "rate"]) if name not in (x, y)]
     if x or y:

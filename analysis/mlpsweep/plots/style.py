@@ -63,7 +63,7 @@ def line_styles(lines: int, *, ordered: bool) -> list[dict[str, Any]]:
 
 
 def thin(values: Any, most: int) -> list[Any]:
-    """At most so many of the values, evenly spaced."""
+    """At most `most` of the values, evenly spaced."""
     return list(values)[:: max(1, math.ceil(len(values) / most))]
 
 

@@ -6,11 +6,11 @@ from functools import partial
 import pandas as pd
 
 from .. import plots
-from ..axes import by_length, telling_settings
+from ..axes import by_length, distinguishing_settings
 from ..plots.grid import map_axes
 from ..plots.layers import has_layers
 from ..plots.style import thin
-from ..problems import Group, Problem
+from ..problems import ConfigSet, Problem
 from ..wording import describe, job_key
 from .section import Figure, Panel
 
@@ -23,7 +23,7 @@ MAX_LINES = 8
 def maps(
     problem: Problem, name: str, most: int, framed: int | None = None, remark: str = ""
 ) -> Iterator[Figure]:
-    if len(telling_settings(problem.configs, problem.varied)) < 2:
+    if len(distinguishing_settings(problem.configs, problem.varied)) < 2:
         return
     x, y = map_axes(problem.configs)
     grids, total = problem.grids({x: 2, y: 2}, most)
@@ -35,7 +35,7 @@ def maps(
     if total > len(grids):
         caption += f" These are the largest, then the best, {len(grids)} of {total:,} such grids."
     # A sample of a grid has no two settings fully crossed.
-    grids = grids or [Group(problem.sweep, problem.configs, "")]
+    grids = grids or [ConfigSet(problem.sweep, problem.configs, "")]
     among = pd.concat([grid.configs for grid in grids])
     draw = partial(plots.outcome_map, x=x, y=y, outcome=problem.outcome, framed=framed, among=among)
     panels = [Panel(grid.name, partial(draw, grid.configs)) for grid in grids]
@@ -56,7 +56,7 @@ def axis_curves(problem: Problem, name: str, most: int) -> Iterator[Figure]:
     axes = [
         each
         for each in dict.fromkeys([*problem.conditions, *problem.varied])
-        if each in apart or telling_settings(problem.configs, [each], apart)
+        if each in apart or distinguishing_settings(problem.configs, [each], apart)
     ]
     for setting in axes[:most]:
         by = [each for each in apart if each != setting]

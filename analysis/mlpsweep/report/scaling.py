@@ -9,7 +9,7 @@ from .. import plots
 from ..claims import Claim, Statement, near_exponent, near_level
 from ..optimum import MIN_WIDTHS, RateLaw, fit_rate_law
 from ..plots.style import thin
-from ..problems import Group, find_problems
+from ..problems import ConfigSet, find_problems
 from ..results import Sweep
 from ..wording import interval, number
 from .problems import MAX_PROBLEMS
@@ -50,11 +50,11 @@ def sections(sweep: Sweep) -> Iterator[Section]:
     )
 
 
-def _grids(sweep: Sweep) -> list[Group]:
+def _grids(sweep: Sweep) -> list[ConfigSet]:
     """The grids that are large enough for a law: each problem's first, then their second, ..."""
     by_problem = [
         [
-            Group(sweep, grid.configs, ", ".join(filter(None, [problem.name, grid.name])))
+            ConfigSet(sweep, grid.configs, ", ".join(filter(None, [problem.name, grid.name])))
             for grid in problem.grids({"hidden": MIN_WIDTHS + 1, "rate": 3}, MAX_LAWS)[0]
         ]
         for problem in find_problems(sweep, MAX_PROBLEMS)[0]
@@ -62,7 +62,7 @@ def _grids(sweep: Sweep) -> list[Group]:
     return list(islice(filter(None, chain(*zip_longest(*by_problem))), MAX_LAWS))
 
 
-def _describe(grid: Group, law: RateLaw) -> str:
+def _describe(grid: ConfigSet, law: RateLaw) -> str:
     text = (
         f"On {grid.name}, the best rate goes as width to the power {number(law.exponent.value, 2)} "
         f"({interval(law.exponent, 2)})."
@@ -76,7 +76,7 @@ def _describe(grid: Group, law: RateLaw) -> str:
     )
 
 
-def _claims(grid: Group, law: RateLaw) -> Iterator[Claim]:
+def _claims(grid: ConfigSet, law: RateLaw) -> Iterator[Claim]:
     note = f"Exponent {number(law.exponent.value)} ({interval(law.exponent)})."
     yield Claim(PREDICTS, grid.name, law.miss, ACCEPTED_MISS, note)
     first = grid.configs.iloc[0]
@@ -84,7 +84,7 @@ def _claims(grid: Group, law: RateLaw) -> Iterator[Claim]:
         yield Claim(TRANSFERS, grid.name, law.exponent, near_exponent(0))
 
 
-def _figures(laws: list[tuple[Group, RateLaw]]) -> list[Figure]:
+def _figures(laws: list[tuple[ConfigSet, RateLaw]]) -> list[Figure]:
     widths = sorted(
         {width for grid, _ in laws for width in thin(sorted(set(grid.configs["hidden"])), 8)}
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..axes import PROBLEM_KEYS, axes_of, telling_settings
+from ..axes import PROBLEM_KEYS, axes_of, distinguishing_settings
 from ..outcome import Outcome, error_outcome
 from ..problems import Problem, searched_configs
 from ..results import Sweep
@@ -60,7 +60,7 @@ def search_table(configs: pd.DataFrame) -> Iterator[Table]:
         return
     shown = configs.head(MAX_ROWS)
     settings = [name for name in ("trainer", "hidden", "layers") if shown[name].nunique() > 1]
-    settings += telling_settings(shown, axes_of(shown), settings)
+    settings += distinguishing_settings(shown, axes_of(shown), settings)
     columns = [
         [setting_value(name, value) for value in shown[name].to_numpy()] for name in settings
     ]

@@ -16,6 +16,7 @@ from .search import search_map, search_table, searched_beside
 from .section import Section, Table
 
 MAX_ROWS = 50
+# The columns of /selection that version 0.1 did not store.
 NEWER = ("members", "is_linear", "leaks", "widths", "smallest_widths")
 
 

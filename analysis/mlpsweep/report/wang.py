@@ -60,12 +60,14 @@ def _cases(sweep: Sweep) -> dict[str, pd.DataFrame]:
     configs = sweep.configs.loc[runs["config"].unique()].sort_index()
     others = [name for name in sweep.settings if name != "hidden"]
     numbers = group_numbers(configs, ["dataset", *others])
-    telling = [name for name in varied_settings(configs, others) if name != "trainer"]
+    differing = [name for name in varied_settings(configs, others) if name != "trainer"]
     cases = {}
     for number in np.flatnonzero(np.bincount(numbers) >= 3)[:MAX_CASES]:
         members = configs[numbers == number]
         first = members.iloc[0]
-        name = ", ".join(filter(None, [first["data"], first["trainer"], describe(first, telling)]))
+        name = ", ".join(
+            filter(None, [first["data"], first["trainer"], describe(first, differing)])
+        )
         cases[name] = runs[runs["config"].isin(members.index)]
     return dict(sorted(cases.items()))
 
