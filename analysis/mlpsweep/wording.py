@@ -97,7 +97,7 @@ def natural_order(values: pd.Series) -> pd.Series:
         return values.astype(str).str.replace(
             r"\d+", lambda digits: digits[0].zfill(12), regex=True
         )
-    return values.mask(values == 0, np.inf) if values.name in ZERO_WORDS else values
+    return values.astype(float).mask(values == 0, np.inf) if values.name in ZERO_WORDS else values
 
 
 def describe(config: pd.Series, settings: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ struct Field {
 
 // A struct that declares each member once, in
 //
-//   static void fields(auto&& field) { field({"seed", "What it is."}, &Run::seed); ... }
+//   static void fields(auto&& field) { field({"seed", "What it is."}, &RunRow::seed); ... }
 //
 // The declaration gives its MPI message (packing.hpp) and its datasets (h5/records.hpp). A member's
 // initial value is what an absent dataset reads as.
