@@ -67,10 +67,13 @@ void write_from(std::span<const T> values, Write write) {
 // By default HDF5 clears a megabyte or two for each column of text, which took half of the time
 // that a small file needs.
 template <class T>
-Handle transfer_options() {
-  if constexpr (!std::is_same_v<T, std::string>) return Handle(H5P_DEFAULT);
-  Handle options = own(H5Pcreate(H5P_DATASET_XFER));
-  check(H5Pset_buffer(options, size_t{1} << 15, nullptr, nullptr));
+hid_t transfer_options() {
+  if constexpr (!std::is_same_v<T, std::string>) return H5P_DEFAULT;
+  static const hid_t options = [] {
+    const hid_t list = check(H5Pcreate(H5P_DATASET_XFER));
+    check(H5Pset_buffer(list, size_t{1} << 15, nullptr, nullptr));
+    return list;
+  }();
   return options;
 }
 
@@ -99,11 +102,9 @@ struct Slab {
 
 Dataset create_dataset(hid_t group, const std::string& name, hid_t type,
                        const std::vector<size_t>& shape) {
-  const Handle options = own(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_obj_track_times(options, false));
   const Handle space = simple_space({shape.begin(), shape.end()});
   return Dataset(
-      own(H5Dcreate2(group, name.c_str(), type, space, H5P_DEFAULT, options, H5P_DEFAULT)));
+      own(H5Dcreate2(group, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
 }
 
 Handle file_access() {
@@ -206,7 +207,7 @@ template <class T>
 void Dataset::read(size_t first, std::span<T> values) const {
   if (values.empty()) return;
   const Slab slab(*this, first, values.size());
-  const Handle options = transfer_options<T>();
+  const hid_t options = transfer_options<T>();
   read_into(values, [&](void* buffer) {
     return H5Dread(handle_, native_type<T>(), slab.memory, slab.file, options, buffer);
   });
@@ -219,7 +220,7 @@ void Dataset::write(size_t first, std::span<const T> values) const {
   // HDF5 converts enums to integers but not back, so codes go in under the enum's own type.
   const Handle stored = own(H5Dget_type(handle_));
   const hid_t type = H5Tget_class(stored) == H5T_ENUM ? hid_t{stored} : native_type<T>();
-  const Handle options = transfer_options<T>();
+  const hid_t options = transfer_options<T>();
   write_from(values, [&](const void* buffer) {
     return H5Dwrite(handle_, type, slab.memory, slab.file, options, buffer);
   });

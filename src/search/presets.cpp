@@ -51,8 +51,8 @@ size_t epochs_for(const Table& table, size_t usual) {
 
 // An encoding that any library can repeat.
 Settings plain_encoding(const Table& table) {
-  return keys("scale={} project={} mark-gaps=true look-up-labels=true", has_outliers(table) ? "clipped" : "standard",
-              is_wide(table));
+  return keys("scale={} project={} mark-gaps=true look-up-labels=true",
+              has_outliers(table) ? "clipped" : "standard", is_wide(table));
 }
 
 bool is_plain(const Table& table, const TuneOptions& options) {
@@ -78,30 +78,40 @@ Settings recipe(const Table& table, const TuneOptions& options) {
               common);
 }
 
+// Sharp waves can single out special values of a number, given the rows to learn them from.
+bool has_rows_for_each_number(const Table& table, size_t rows) {
+  const auto is_number = [](const Column& c) { return c.role == Role::input && c.levels.empty(); };
+  return table.rows >= rows * static_cast<size_t>(std::ranges::count_if(table.columns, is_number));
+}
+
 // Each is the recipe with some changes.
 std::vector<Settings> variations(const Table& table, Effort effort) {
   const bool is_small = table.rows < many_rows;
-  const auto longer = [&](size_t epochs, const Settings& changes) {
-    return over(changes, keys("epochs={} patience={}", epochs_for(table, epochs), epochs / 2));
+  const auto longer = [&](size_t epochs, size_t patience, const Settings& changes) {
+    return over(changes, keys("epochs={} patience={}", epochs_for(table, epochs), patience));
   };
-  const Settings tiny = keys("layers=1 embedding=none rate=0.03 decay=0.02");
+  const Settings narrow = keys("hidden=32 rate={} patience=12", is_small ? 0.015 : 0.025);
+  const Settings tiny =
+      longer(is_small ? 30 : 15, 12, keys("layers=1 embedding=none rate=0.03 decay=0.02"));
   if (effort == Effort::quick) {
-    return {is_small ? Settings{} : keys("hidden=32 rate=0.025 epochs=20 patience=10"),
-            over(keys("hidden=8 epochs={}", epochs_for(table, is_small ? 30 : 10)), tiny)};
+    const Settings brief = keys("epochs=20 patience=10 embedding-scale={}",
+                                has_rows_for_each_number(table, 1000) ? 2 : 0.3);
+    return {is_small ? narrow : over(brief, narrow), over(keys("hidden=8"), tiny)};
   }
-  // Sharp waves can single out special values of a number, given the rows to learn them from.
-  std::vector all{is_small ? Settings{} : keys("rate=0.02"),
-                  is_small ? longer(100, keys("decay=0.05 gate=0.07 embedding-scale=0.7"))
-                           : keys("embedding-scale=6 gate=0.05"),
+  std::vector all{narrow,
+                  is_small ? longer(160, 25, keys("decay=0.1 gate=0.07 embedding-scale=1"))
+                  : has_rows_for_each_number(table, 200)
+                      ? longer(24, 12, keys("embedding-scale=6 gate=0.05"))
+                      : keys("rate=0.02"),
                   over(keys("hidden=4,16"), tiny)};
   if (effort == Effort::normal) return all;
-  all.insert(all.end(), {keys("gate={}", table.inputs() < many_inputs ? 0.15 : 0.02),
-                         keys("embedding=none gate=0.1"), longer(60, keys("dropout=0.25")),
-                         longer(60, keys("embedding-scale=2 gate=0.07")),
-                         longer(60, keys("rate=0.02 decay={} gate=0.1", is_small ? 1 : 0.2)),
-                         longer(100, keys("hidden=128 decay=0.05")),
-                         is_small ? longer(300, keys("decay=0.1 embedding-scale=1.5"))
-                                  : longer(80, keys("embedding-scale=15 gate=0.1")),
+  all.insert(all.end(), {Settings{}, keys("gate={}", table.inputs() < many_inputs ? 0.15 : 0.02),
+                         keys("embedding=none gate=0.1"), longer(60, 25, keys("dropout=0.25")),
+                         longer(60, 25, keys("embedding-scale=2 gate=0.07")),
+                         longer(60, 25, keys("rate=0.02 decay={} gate=0.1", is_small ? 1 : 0.2)),
+                         longer(100, 30, keys("hidden=128 decay=0.05")),
+                         is_small ? longer(300, 100, keys("decay=0.1 embedding-scale=1.5"))
+                                  : longer(80, 30, keys("embedding-scale=15 gate=0.1")),
                          over(keys("hidden=2,8,32"), tiny)});
   return all;
 }
@@ -152,9 +162,13 @@ std::vector<Settings> linear_presets(const Table& table, Effort effort) {
   const Settings encoding = plain_encoding(table);
   const bool is_small = table.rows < many_rows;
   Settings dense;
-  if (!is_wide(table) && std::ranges::any_of(table.columns, has_many_labels) && products > most_ridge_products / 100) {
+  if (!is_wide(table) && std::ranges::any_of(table.columns, has_many_labels) &&
+      products > most_ridge_products / 100) {
     // Only trainers that take batches can pass over the labels that a row does not have.
-    dense = keys("trainer=adamw layers=0 init-scale=0 rate=0.03 schedule=cosine batch={} epochs=15 patience=5 precision=float32 decay=0.1", batch_for(table));
+    dense = keys(
+        "trainer=adamw layers=0 init-scale=0 rate=0.03 schedule=cosine batch={} epochs=15 "
+        "patience=5 precision=float32 decay=0.1",
+        batch_for(table));
   } else if (table.task == Task::regress && products < most_ridge_products) {
     // Spectra can be flat over six decades of decay before the one that fits, so a search that
     // starts in the middle would never find it. With many rows for each input, decay hardly
@@ -183,7 +197,7 @@ Settings rule_preset(const Table& table, Effort effort) {
 }
 
 Settings smooth_preset(const Table& table) {
-  return over(keys("trainer=lm activation=tanh hidden=10 epochs=300 patience=15"),
+  return over(keys("trainer=lm activation=tanh hidden=10 epochs=150 patience=15"),
               plain_encoding(table));
 }
 

@@ -131,7 +131,6 @@ std::vector<Importance> importance_of_columns(const Scoreboard& board, FoldMembe
 
 double most_gain_from_averaging(const Scoreboard& board, FoldMembers members) {
   const size_t folds = members.size();
-  if (folds < 2) return 0;
   const RowSample sample(board, most_compared_rows);
   const size_t width = sample.truth().outputs();
   std::vector<Predictor> predictors = predictors_of(members);

@@ -20,6 +20,7 @@ constexpr double linear_handicap = 1.5;
 
 // A smooth net is worth a wider one if it at least halved the error of the last.
 constexpr double least_smooth_gain = 2;
+constexpr double close_enough = 1e-6;  // Of the variance: an RMSE of 0.1% of the target's spread.
 
 // Configs that compete for a place on all folds.
 struct Race {
@@ -119,6 +120,7 @@ class Races {
       trials_.run_round();
       if (!(least_smooth_gain * unexplained(place) < last)) return;
       last = unexplained(place);
+      if (last < close_enough) return;
     }
   }
 

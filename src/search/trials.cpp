@@ -80,10 +80,10 @@ std::vector<std::vector<Member>> Trials::take_members(const Blend& blend) {
   const auto each_unit = [&](auto&& visit) {
     for (size_t fold = 0; fold < board_.folds().size(); ++fold) {
       for (const std::int32_t config : blend) {
-        const auto& trials = board_.trials_by_seed(config, fold);
-        for (const auto& [seed, trial] : trials) {
+        const auto& seeds = board_.outputs_by_seed(config, fold);
+        for (const auto& [seed, outputs] : seeds) {
           visit(Unit{config, board_.folds()[fold].split, board_.folds()[fold].fold, seed}, fold,
-                1 / static_cast<double>(blend.size() * trials.size()));
+                1 / static_cast<double>(blend.size() * seeds.size()));
         }
       }
     }

@@ -74,10 +74,11 @@ Answer answer_of(Trials& trials, const Lineup& lineup, const Standings& standing
   Selection& selection = answer.selection;
   describe_configs(trials, lineup, selection);
   describe_search(trials, lineup, selection);
-  selection.error_low *= board.truth().readable(1 - most_gain_from_averaging(board, members));
 
   // In time, only the last fold's nets have seen the rows that new ones will be most like.
   const size_t folds = SplitPlan::parse(lineup.rule.split).is_in_time() ? 1 : members.size();
+  if (folds > 1)
+    selection.error_low *= board.truth().readable(1 - most_gain_from_averaging(board, members));
   answer.model = model_of(board.table(), std::span(members).last(folds));
   if (!board.truth().classifies())
     answer.model.noise = fit_noise(board, board.outputs(standings.model, members.size()));

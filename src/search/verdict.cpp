@@ -66,14 +66,14 @@ void add_spreads(const Scoreboard& board, std::int32_t config, Selection& select
   for (size_t fold = 0; fold < board.folds().size(); ++fold) {
     const Truth truth = truth_of(board.table(), board.folds()[fold].rows);
     RunningMean errors;
-    for (const auto& [seed, trial] : board.trials_by_seed(config, fold)) {
+    for (const auto& [seed, unit] : board.outputs_by_seed(config, fold)) {
       errors.add(
-          board.truth().readable(mean_of(board.criterion().scores(truth, trial.outputs)).error));
-      epochs.add(trial.best_epoch);
+          board.truth().readable(mean_of(board.criterion().scores(truth, unit.outputs)).error));
+      epochs.add(unit.best_epoch);
     }
-    if (board.trials_by_seed(config, fold).size() > 1) within.add(errors.variance());
+    if (board.outputs_by_seed(config, fold).size() > 1) within.add(errors.variance());
     between.add(errors.mean());
-    seed_share.add(1 / static_cast<double>(board.trials_by_seed(config, fold).size()));
+    seed_share.add(1 / static_cast<double>(board.outputs_by_seed(config, fold).size()));
   }
   selection.seed_sd = std::sqrt(within.mean());
   const double from_seeds = std::isnan(within.mean()) ? 0 : within.mean() * seed_share.mean();

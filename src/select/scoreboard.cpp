@@ -96,16 +96,16 @@ void Scoreboard::add(const Result& result) {
   const RunRow& run = result.run;
   const auto fold = std::ranges::find_if(
       folds_, [&](const Fold& each) { return each.split == run.split && each.fold == run.fold; });
-  Trial trial{.best_epoch = run.best_epoch};
+  UnitOutputs unit{.best_epoch = run.best_epoch};
   // Early stopping gives a diverged run weights to score, but nobody should be sent down that road.
-  if (run.stop != Stop::diverged) trial.outputs = result.test_outputs;
-  trial.outputs.resize(fold->rows.size() * truth_.outputs(), NAN);
-  trials_[{run.config, fold - folds_.begin()}][run.seed] = std::move(trial);
+  if (run.stop != Stop::diverged) unit.outputs = result.test_outputs;
+  unit.outputs.resize(fold->rows.size() * truth_.outputs(), NAN);
+  units_[{run.config, fold - folds_.begin()}][run.seed] = std::move(unit);
 }
 
-const std::map<std::int32_t, Trial>& Scoreboard::trials_by_seed(std::int32_t config,
-                                                                size_t fold) const {
-  return trials_.at({config, fold});
+const std::map<std::int32_t, UnitOutputs>& Scoreboard::outputs_by_seed(std::int32_t config,
+                                                                       size_t fold) const {
+  return units_.at({config, fold});
 }
 
 std::vector<double> Scoreboard::outputs(const Blend& blend, size_t folds) const {
@@ -113,10 +113,10 @@ std::vector<double> Scoreboard::outputs(const Blend& blend, size_t folds) const 
   for (size_t fold = 0; fold < folds; ++fold) {
     double* to = &means[first_case(fold) * truth_.outputs()];
     for (const std::int32_t config : blend) {
-      const auto& trials = trials_by_seed(config, fold);
-      const double share = 1 / static_cast<double>(blend.size() * trials.size());
-      for (const auto& [seed, trial] : trials) {
-        for (size_t i = 0; i < trial.outputs.size(); ++i) to[i] += share * trial.outputs[i];
+      const auto& seeds = outputs_by_seed(config, fold);
+      const double share = 1 / static_cast<double>(blend.size() * seeds.size());
+      for (const auto& [seed, unit] : seeds) {
+        for (size_t i = 0; i < unit.outputs.size(); ++i) to[i] += share * unit.outputs[i];
       }
     }
   }

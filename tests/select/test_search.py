@@ -46,7 +46,7 @@ def test_three_useful_columns_are_found_among_three_hundred(mlpsweep, bend):
 
 
 def test_a_noiseless_simulator_gets_a_second_order_trainer_and_a_figure_for_each_target(mlpsweep):
-    a, b, c = np.random.default_rng(0).uniform(1, 2, size=(3, 400))
+    a, b, c = np.random.default_rng(0).uniform(1, 2, size=(3, 250))
     table = pd.DataFrame(
         {"a": a, "b": b, "c": c, "flow": a * b / c, "load": 1e6 * np.sqrt(a + b**2)}
     )

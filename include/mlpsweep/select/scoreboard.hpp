@@ -25,7 +25,7 @@ struct Fold {
 std::vector<Fold> folds_of(const Table& table, const Config& config, std::int32_t splits);
 
 // One unit's outputs for its fold's rows. They are NaN if it diverged or failed.
-struct Trial {
+struct UnitOutputs {
   std::vector<double> outputs;
   std::int32_t best_epoch = 0;
 };
@@ -49,7 +49,8 @@ class Scoreboard {
   size_t block_of(size_t case_number) const { return block_of_[case_number]; }
 
   void add(const Result& result);
-  const std::map<std::int32_t, Trial>& trials_by_seed(std::int32_t config, size_t fold) const;
+  const std::map<std::int32_t, UnitOutputs>& outputs_by_seed(std::int32_t config,
+                                                             size_t fold) const;
 
   // For the cases of the first `folds` folds. A config's outputs are the mean over its seeds.
   std::vector<double> outputs(const Blend& blend, size_t folds) const;
@@ -72,7 +73,7 @@ class Scoreboard {
   std::vector<size_t> first_cases_;  // And then the number of cases.
   size_t blocks_ = 0;
   std::vector<std::uint32_t> block_of_;
-  std::map<std::pair<std::int32_t, size_t>, std::map<std::int32_t, Trial>> trials_;
+  std::map<std::pair<std::int32_t, size_t>, std::map<std::int32_t, UnitOutputs>> units_;
 };
 
 Truth truth_of(const Table& table, std::span<const std::uint32_t> rows);
