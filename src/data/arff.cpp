@@ -2,21 +2,17 @@
 #include <forward_list>
 #include <set>
 
-#include "limits.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 #include "text_rows.hpp"
 
 namespace mlpsweep::data {
 namespace {
 
-using std::size_t;
-
 // Weka's format: @attribute lines, then @data and a row on each line, whole or sparse.
 class ArffRows : public TextRows {
  public:
   explicit ArffRows(std::unique_ptr<TextFile> file) : TextRows(std::move(file)) {
-    std::vector<std::string> names;
+    std::vector<std::string> names;  // `heading_` gets them at @data.
     for (;;) {
       if (!take_tokens()) refuse(file_->path(), 0, "this ARFF file has no @data line");
       const std::string keyword = lower(tokens_.front());
@@ -75,8 +71,7 @@ class ArffRows : public TextRows {
         unescaped_, [&](const std::string& text) { return text.data() == token.data(); });
   }
 
-  // A comment may touch the last word of a line. Elsewhere % is part of a name or a label, as in
-  // 5%.
+  // A comment may touch the last word of a line. Elsewhere % is part of a word, as in 5%.
   bool may_end_in_comment(std::string_view token) const {
     if (heading_.names.empty())
       return token.starts_with('@') || (tokens_.size() == 2 && !token.starts_with('{'));

@@ -17,8 +17,6 @@
 namespace mlpsweep::data {
 namespace {
 
-using std::size_t;
-
 // Up to 15 digits and a power of ten are both exact, so one division rounds correctly (Clinger).
 double parse_short(std::string_view text, char decimal) {
   static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,

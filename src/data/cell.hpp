@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "limits.hpp"
+
 // What the text of one cell means.
 namespace mlpsweep::data {
 
@@ -38,7 +40,7 @@ inline bool take_prefix(std::string_view& text, Words prefixes) {
 }
 
 inline std::string_view take_while(std::string_view& text, bool (*wanted)(char)) {
-  std::size_t length = 0;
+  size_t length = 0;
   while (length < text.size() && wanted(text[length])) ++length;
   const std::string_view taken = text.substr(0, length);
   text.remove_prefix(length);

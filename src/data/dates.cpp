@@ -38,27 +38,27 @@ class Stamp {
     const auto [a, b, c] = numbers_;
     if (!is_valid_) return no_value;
     if (is_clock()) return clock_;
-    if (month_ > 0 && count_ == 1) return on(a, month_, 1);
+    if (month_ > 0 && count_ == 1) return seconds_of(a, month_, 1);
     if (month_ > 0 && count_ == 2)
-      return a.length == 4 ? on(a, month_, b.value) : on(b, month_, a.value);
+      return a.length == 4 ? seconds_of(a, month_, b.value) : seconds_of(b, month_, a.value);
     if (month_ > 0) return no_value;
     if (count_ == 2 && a.length + b.length == 6)
-      return a.length == 4 ? on(a, b.value, 1) : on(b, a.value, 1);
+      return a.length == 4 ? seconds_of(a, b.value, 1) : seconds_of(b, a.value, 1);
     if (count_ != 3) return no_value;
-    if (a.length == 4 || (reading == 2 && c.length == 2)) return on(a, b.value, c.value);
-    return reading == 0   ? on(c, b.value, a.value)
-           : reading == 1 ? on(c, a.value, b.value)
+    if (a.length == 4 || (reading == 2 && c.length == 2)) return seconds_of(a, b.value, c.value);
+    return reading == 0   ? seconds_of(c, b.value, a.value)
+           : reading == 1 ? seconds_of(c, a.value, b.value)
                           : no_value;
   }
 
-  bool is_doubtful = false;
+  bool is_doubtful = false;  // It may as well be a version or a season, as 1.2.10 and 2010-11 may.
 
  private:
   bool has_short_year(std::string_view text) const {
     return numbers_[0].length < 4 && numbers_[2].length < 4 && text.find('/') == text.npos;
   }
 
-  double on(Digits year, int month, int day) const {
+  double seconds_of(Digits year, int month, int day) const {
     namespace chrono = std::chrono;
     const int full = year.length == 4 ? year.value : year.value + (year.value < 69 ? 2000 : 1900);
     if ((year.length != 2 && year.length != 4) || full < 1500 || full > 2300 || month > 12 ||
@@ -156,7 +156,7 @@ class Stamp {
 };
 
 // Whether days are in order, and mostly the same step apart, which is a month at most.
-bool ticks_like_a_clock(const std::vector<double>& days) {
+bool has_even_days(const std::vector<double>& days) {
   std::vector<double> steps;
   for (size_t i = 1; i < days.size(); ++i) {
     if (const double step = std::abs(days[i] - days[i - 1]); step > 0) steps.push_back(step);
@@ -165,11 +165,6 @@ bool ticks_like_a_clock(const std::vector<double>& days) {
   std::ranges::sort(steps);
   const double longer = steps[3 * steps.size() / 4];
   return longer <= 31 && longer < 1.2 * steps[steps.size() / 10];
-}
-
-size_t count_filled(const std::vector<double>& values) {
-  return static_cast<size_t>(
-      std::ranges::count_if(values, [](double v) { return !std::isnan(v); }));
 }
 
 }  // namespace
@@ -202,18 +197,19 @@ bool are_dates_as_numbers(const Sheet& sheet, size_t column) {
     return census.low >= low && census.high <= high;
   };
   if (lies_within(1e9, 2.2e9) || lies_within(1e12, 2.2e12))
-    return sheet.rows() >= 20 && share_in_order(sheet.values(column, sheet.all_rows())) == 1;
-  if (lies_within(30'000, 55'000))
-    return sheet.rows() >= 20 && ticks_like_a_clock(sheet.values(column, sheet.all_rows()));
+    return sheet.rows() >= 20 && share_in_order(sheet.values(column)) == 1;
+  if (lies_within(30'000, 55'000)) return sheet.rows() >= 20 && has_even_days(sheet.values(column));
   if (!census.is_whole || !lies_within(1900'00'00, 2100'00'00)) return false;
-  return std::ranges::none_of(sheet.values(column, sheet.all_rows()), [](double value) {
+  return std::ranges::none_of(sheet.values(column), [](double value) {
     const double day = std::fmod(value, 100);
     const double month = std::fmod(value - day, 10'000) / 100;
     return day < 1 || day > 31 || month < 1 || month > 12;
   });
 }
 
-Times times_of(const Sheet& sheet, size_t index, std::span<const std::uint32_t> rows) {
+Times times_of(const Sheet& sheet, std::int64_t place, std::span<const std::uint32_t> rows) {
+  if (place < 0) return {{rows.begin(), rows.end()}};
+  const auto index = static_cast<size_t>(place);
   const SheetColumn& column = sheet.columns[index];
   if (column.census.numbers >= column.census.texts) return {sheet.values(index, rows)};
   std::array<std::vector<double>, 3> readings;
@@ -223,7 +219,7 @@ Times times_of(const Sheet& sheet, size_t index, std::span<const std::uint32_t> 
   }
   // The right reading makes a date of the most cells. Of such readings, it has the most in order.
   const auto merit = [](const std::vector<double>& times) {
-    return std::pair(count_filled(times), share_in_order(times));
+    return std::pair(-count_missing(times), share_in_order(times));
   };
   const std::array merits{merit(readings[0]), merit(readings[1]), merit(readings[2])};
   const size_t best = place_of_largest(merits);
@@ -231,16 +227,6 @@ Times times_of(const Sheet& sheet, size_t index, std::span<const std::uint32_t> 
   for (size_t i = 0; i < readings.size(); ++i)
     has_rival |= merits.at(i).first == merits.at(best).first && readings.at(i) != readings.at(best);
   return {std::move(readings.at(best)), has_rival && merits.at(best).second < 0.9};
-}
-
-double share_in_order(std::span<const double> values) {
-  double rises = 0;
-  double falls = 0;
-  for (size_t i = 1; i < values.size(); ++i) {
-    rises += values[i] > values[i - 1] ? 1 : 0;
-    falls += values[i] < values[i - 1] ? 1 : 0;
-  }
-  return rises + falls > 0 ? std::max(rises, falls) / (rises + falls) : 1;
 }
 
 }  // namespace mlpsweep::data

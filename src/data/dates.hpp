@@ -23,10 +23,7 @@ struct Times {
   bool is_ambiguous = false;   // Days and months could be told apart in more ways than one.
 };
 
-// Of a column of dates, or of numbers.
-Times times_of(const Sheet& sheet, size_t column, std::span<const std::uint32_t> rows);
-
-// Of the steps from one value to a different one, the share that go the commoner way.
-double share_in_order(std::span<const double> values);
+// Of a column of dates or of numbers; or, if `column` is -1, the file's order.
+Times times_of(const Sheet& sheet, std::int64_t column, std::span<const std::uint32_t> rows);
 
 }  // namespace mlpsweep::data

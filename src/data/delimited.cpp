@@ -1,21 +1,17 @@
 #include <algorithm>
 
 #include "dialect.hpp"
-#include "limits.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 #include "text_rows.hpp"
 
 namespace mlpsweep::data {
 namespace {
 
-using std::size_t;
-
 std::optional<bool> parse_header(std::string_view option) {
   const std::string word = lower(option);
   if (word.empty()) return std::nullopt;
-  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
-  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  if (is_among(word, {"true", "yes", "on", "1"})) return true;
+  if (is_among(word, {"false", "no", "off", "0"})) return false;
   throw InputError(fmt::format("--header {}: give true or false", in_quotes(option)));
 }
 
@@ -64,7 +60,7 @@ class DelimitedRows : public TextRows {
 
   std::vector<std::string> passed_over() const override {
     if (passed_lines_ == 0) return {};
-    return {counted(static_cast<long long>(passed_lines_), "line") + " of titles or notes"};
+    return {count_of(passed_lines_, "line") + " of titles or notes"};
   }
 
  private:
@@ -85,7 +81,7 @@ class DelimitedRows : public TextRows {
     const std::string_view text = file_->window();
     const std::string_view first = text.substr(0, text.find_first_of("\r\n"));
     const size_t quotes = first.starts_with('"') ? 1 : 0;
-    // Excel's own way to name it.
+    // Excel names the separator in a first line such as sep=;
     if (first.size() >= quotes + 5 && lower(first.substr(quotes, 4)) == "sep=") {
       separator_ = first[quotes + 4];
       std::string_view line;
@@ -111,15 +107,10 @@ class DelimitedRows : public TextRows {
              "this row may hold the columns' names or their first values; give --header true or "
              "--header false");
     }
-    heading_.has_header = start.has_header;
-    heading_.empty_columns = start.empty_columns;
-    if (!start.has_header) {
-      for (size_t i = 1; i <= start.width; ++i) heading_.names.push_back(std::to_string(i));
-      return start.record;
-    }
+    heading_ = std::move(start.heading);
+    if (!heading_.has_header) return start.record;
     file_->advance(records[start.record].bytes, records[start.record].lines);
-    if (!std::ranges::all_of(start.names, is_number_in_any_style)) header_ = start.names;
-    heading_.names = std::move(start.names);
+    if (!std::ranges::all_of(heading_.names, is_number_in_any_style)) header_ = heading_.names;
     heading_.make_names_distinct();
     return start.record + 1;
   }
@@ -146,7 +137,7 @@ class DelimitedRows : public TextRows {
   // A lone piece of text is a footnote, if no row follows it.
   void pass_misfit() {
     if (record_.filled() == 0) return;
-    if (!is_comment(record_)) {
+    if (!record_.is_comment()) {
       const std::string_view first = record_.cells.front();
       if (record_.cells.size() > 1 || is_number_in_any_style(first) || heading_.names.size() < 3 ||
           first.find_first_of("\t;,") != std::string_view::npos) {
@@ -164,7 +155,7 @@ class DelimitedRows : public TextRows {
     refuse(file_->path(), line,
            "this row has {} and the table has {}, with {} between them; mend the row, or give "
            "--separator",
-           counted(static_cast<long long>(cells), "cell"), heading_.names.size(), name);
+           count_of(cells, "cell"), heading_.names.size(), name);
   }
 
   char separator_ = ',';

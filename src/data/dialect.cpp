@@ -4,23 +4,21 @@
 #include <map>
 
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep::data {
 namespace {
 
-using std::size_t;
-
 constexpr std::string_view marks = "\t;|,";  // In order of preference.
 
 // What a separator makes of the records that have its usual width.
-struct Fit {
+struct Trial {
   char separator = ',';
   size_t width = 0;
-  double records = 0;  // Their share of all.
-  double numbers = 0;  // These are shares of their cells.
-  double unsplit = 0;  // Cells that hold another separator.
-  double number_runs = 0;
+  double records = 0;  // Their share of all records.
+  // Shares of their cells:
+  double numbers = 0;
+  double unsplit = 0;      // Those that hold another separator.
+  double number_runs = 0;  // Those that hold several numbers with blanks between.
 
   double score() const { return width < 2 ? 0 : records * (4 - 3 * unsplit + numbers); }
 };
@@ -32,35 +30,34 @@ bool is_run_of_numbers(std::string_view cell) {
   return std::ranges::all_of(pieces.cells, is_number_in_any_style);
 }
 
-Fit try_separator(std::string_view text, bool is_whole, char separator) {
+Trial try_separator(std::string_view text, bool is_whole, char separator) {
   constexpr size_t cells_per_record = 100;
   std::vector<Record> records = sample_records(text, is_whole, separator);
-  Fit fit{.separator = separator, .width = usual_width(records)};
-  std::erase_if(records, [](const Record& r) { return r.filled() == 0 || is_comment(r); });
+  Trial trial{.separator = separator, .width = usual_width(records)};
+  std::erase_if(records, [](const Record& r) { return !r.has_content(); });
   double cells = 0;
   for (const Record& record : records) {
-    if (record.cells.size() != fit.width || record.has_open_quote) continue;
+    if (record.cells.size() != trial.width || record.has_open_quote) continue;
     // Text after a closing quote is rare, unless the true separator is among it.
-    fit.records += (record.has_text_after_quote ? 0.25 : 1) / static_cast<double>(records.size());
-    for (const auto cell : std::span(record.cells).first(std::min(fit.width, cells_per_record))) {
+    trial.records += (record.has_text_after_quote ? 0.25 : 1) / static_cast<double>(records.size());
+    for (const auto cell : std::span(record.cells).first(std::min(trial.width, cells_per_record))) {
       ++cells;
       if (is_number_in_any_style(cell)) {
-        ++fit.numbers;
+        ++trial.numbers;
       } else if (is_run_of_numbers(cell)) {
-        ++fit.number_runs;
+        ++trial.number_runs;
       } else if (cell.find_first_of(marks) != std::string_view::npos) {
-        ++fit.unsplit;
+        ++trial.unsplit;
       }
     }
   }
-  for (double* share : {&fit.numbers, &fit.unsplit, &fit.number_runs}) {
+  for (double* share : {&trial.numbers, &trial.unsplit, &trial.number_runs})
     *share /= std::max(1.0, cells);
-  }
-  return fit;
+  return trial;
 }
 
 // Blanks also lie within cells, so they must explain the text better than any mark does.
-bool blanks_fit_better(const Fit& blanks, const Fit& mark) {
+bool blanks_fit_better(const Trial& blanks, const Trial& mark) {
   if (blanks.width < 2) return false;
   if (mark.width < 2) return true;
   if (blanks.records < mark.records) return false;
@@ -69,11 +66,11 @@ bool blanks_fit_better(const Fit& blanks, const Fit& mark) {
          (mark.records < 0.5 || (blanks.unsplit == 0 && blanks.width >= mark.width));
 }
 
-// The cells that are numbers with one decimal mark only, and the first that differs between them.
+// How many cells are numbers only if the decimal mark is a point, or only if it is a comma.
 struct Votes {
   size_t point = 0;
   size_t comma = 0;
-  std::string_view doubtful;
+  std::string_view doubtful;  // The first cell, such as 1,234, whose value depends on the mark.
   size_t doubtful_line = 0;
 };
 
@@ -95,13 +92,13 @@ Votes count_votes(std::span<const Record> records, size_t line) {
   return votes;
 }
 
-char guess_decimal(const Votes& votes, char separator, std::string_view familiar,
+char guess_decimal(const Votes& votes, char separator, std::string_view known_marks,
                    const std::string& path) {
   if (votes.point > 0 && (separator == ',' || votes.point >= votes.comma)) return '.';
   if (votes.comma > 0) return ',';
   if (votes.doubtful.empty()) return '.';
   const char mark = votes.doubtful.find(',') == std::string_view::npos ? '.' : ',';
-  if (familiar.size() == 2 && familiar.front() == separator) return familiar.back();
+  if (known_marks.size() == 2 && known_marks.front() == separator) return known_marks.back();
   if (separator == ',') return '.';
   // Semicolons go with decimal commas, and other separators with points. $1,686 is in doubt anyhow.
   if ((separator == ';') == (mark == ',') && (mark == '.' || symbol_of(votes.doubtful).empty()))
@@ -123,33 +120,27 @@ char parse_separator(std::string_view option) {
 }
 
 char guess_separator(std::string_view text, bool is_whole) {
-  Fit best;
+  Trial best;
   for (const char mark : marks) {
-    const Fit fit = try_separator(text, is_whole, mark);
-    if (fit.score() > best.score()) best = fit;
+    const Trial trial = try_separator(text, is_whole, mark);
+    if (trial.score() > best.score()) best = trial;
   }
-  const Fit blanks = try_separator(text, is_whole, any_blanks);
+  const Trial blanks = try_separator(text, is_whole, any_blanks);
   return blanks_fit_better(blanks, best) ? any_blanks : best.separator;
-}
-
-bool is_comment(const Record& record) {
-  if (record.cells.empty()) return false;
-  const std::string_view first = record.cells.front();
-  return first == "#" || first.starts_with("# ") || first.starts_with("##");
 }
 
 size_t usual_width(std::span<const Record> records) {
   std::map<size_t, size_t> counts;
   size_t usual = 0;
   for (const Record& record : records) {
-    if (record.filled() == 0 || is_comment(record)) continue;
+    if (!record.has_content()) continue;
     if (++counts[record.cells.size()] >= counts[usual]) usual = record.cells.size();
   }
   return usual;
 }
 
 NumberStyle guess_number_style(std::span<const Record> records, char separator,
-                               std::string_view option, std::string_view familiar,
+                               std::string_view option, std::string_view known_marks,
                                const std::string& path, size_t first_line) {
   if (option == "." || option == "point") return {'.', true};
   if (option == "," || option == "comma") return {',', true};
@@ -158,7 +149,7 @@ NumberStyle guess_number_style(std::span<const Record> records, char separator,
   const Votes votes = count_votes(records, first_line);
   // With no mark seen, a later 1,234 could be either, and must not pass for thousands.
   const bool has_marks = votes.point + votes.comma > 0 || !votes.doubtful.empty();
-  return {guess_decimal(votes, separator, familiar, path), has_marks};
+  return {guess_decimal(votes, separator, known_marks, path), has_marks};
 }
 
 }  // namespace mlpsweep::data

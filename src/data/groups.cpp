@@ -1,5 +1,4 @@
-// From what rows depend on, to each row's group and time.
-#include "mlpsweep/data/groups.hpp"
+// Gives each row its group and its time, once it is known what makes rows depend on each other.
 
 #include <algorithm>
 #include <numeric>
@@ -7,10 +6,8 @@
 
 #include "dates.hpp"
 #include "infer.hpp"
-#include "limits.hpp"
 #include "message.hpp"
 #include "mlpsweep/base/digest.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep::data {
 namespace {
@@ -30,6 +27,7 @@ std::string_view stem_of(std::string_view text) {
   return digit == std::string_view::npos ? std::string_view() : text.substr(0, digit + 1);
 }
 
+// Exact in a double, and never a whole number, so that no word gets the key of one.
 double key_of(std::uint64_t hash) { return static_cast<double>(hash >> 12) + 0.5; }
 
 // From 0, by first appearance. A row with no key is a group of its own.
@@ -52,7 +50,7 @@ std::vector<std::uint32_t> rows_in_order_of(const std::vector<double>& keys) {
   return order;
 }
 
-// Gives each of some rows, which are in order, the middle of its time's share of them.
+// Gives `rows`, which are in order of time, places from 0 to 1 by rank. Equal times share one.
 void spread_over_time(std::span<const std::uint32_t> rows, const std::vector<double>& times,
                       std::vector<double>& places) {
   for (size_t first = 0, end = 0; first < rows.size(); first = end) {
@@ -62,60 +60,52 @@ void spread_over_time(std::span<const std::uint32_t> rows, const std::vector<dou
   }
 }
 
-// The first column of dates, or else the file's order, unless the split names a column.
-std::vector<double> times_for_split(const Sheet& sheet, Dependence& order, bool may_choose) {
-  const auto dated = std::ranges::find(sheet.columns, true, &SheetColumn::holds_dates);
-  if (may_choose && order.column < 0 && dated != sheet.columns.end())
-    order.column = dated - sheet.columns.begin();
-  const std::vector<std::uint32_t> rows = sheet.all_rows();
-  if (order.column < 0) return {rows.begin(), rows.end()};
-  const std::string name = in_quotes(sheet.columns[static_cast<size_t>(order.column)].name);
-  Times times = times_of(sheet, static_cast<size_t>(order.column), rows);
+// A split in time needs each row's time for certain.
+void require_clear_times(const Times& times, const std::string& path, const std::string& column) {
   const auto gap = std::ranges::find_if(times.values, [](double time) { return std::isnan(time); });
   if (gap != times.values.end()) {
-    refuse(sheet.path, 0, "--split needs a date or a number in column {}, and row {} has neither",
-           name, gap - times.values.begin() + 1);
+    refuse(path, 0, "--split needs a date or a number in {}, and row {} has neither", column,
+           gap - times.values.begin() + 1);
   }
   if (times.is_ambiguous) {
-    refuse(sheet.path, 0,
-           "the dates in column {} may have the day or the month first; write them as 2024-01-31",
-           name);
+    refuse(path, 0, "the dates in {} may have the day or the month first; write them as 2024-01-31",
+           column);
   }
-  return std::move(times.values);
 }
 
 void order_rows(const Sheet& sheet, const Requests& requests, Table& table) {
   Dependence& order = table.dependence;
-  const std::vector<std::uint32_t> rows = sheet.all_rows();
-  std::vector<double> times =
-      requests.is_timed  ? times_for_split(sheet, order, !requests.is_recalled)
-      : order.column < 0 ? std::vector<double>(rows.begin(), rows.end())
-                         : times_of(sheet, static_cast<size_t>(order.column), rows).values;
+  const auto dated = std::ranges::find(sheet.columns, true, &SheetColumn::holds_dates);
+  if (requests.is_timed && !requests.is_recalled && order.column < 0 &&
+      dated != sheet.columns.end())
+    order.column = dated - sheet.columns.begin();
+  const std::string name =
+      order.column < 0
+          ? "the file"
+          : "column " + in_quotes(table.columns[static_cast<size_t>(order.column)].name);
+  Times times = times_of(sheet, order.column, sheet.all_rows());
+  if (requests.is_timed) require_clear_times(times, sheet.path, name);
   const bool heeds_classes = table.task == Task::classify && !requests.is_timed;
   std::vector<double> places =
-      places_in_time(std::move(times), heeds_classes ? sheet.values(requests.targets.front(), rows)
-                                                     : std::vector<double>());
-  table.times.resize(rows.size());
+      places_in_time(std::move(times.values), heeds_classes ? sheet.values(requests.targets.front())
+                                                            : std::vector<double>());
+  table.times.resize(places.size());
   const std::vector<std::uint32_t> ordered = rows_in_order_of(places);
   for (size_t i = 1; i < ordered.size(); ++i)
     table.times[ordered[i]] =
         table.times[ordered[i - 1]] + (places[ordered[i]] > places[ordered[i - 1]] ? 1 : 0);
   for (double& place : places) place = std::floor(place * stretches_of_time);
   if (table.groups.empty()) table.groups = number_groups(places);
-  const std::string order_name =
-      order.column < 0
-          ? "the file"
-          : "column " + in_quotes(table.columns[static_cast<size_t>(order.column)].name);
-  order.sentence = requests.is_timed ? fmt::format("Time follows the order of {}.", order_name)
-                                     : fmt::format(
-                                           "Rows that are near each other in {} are alike. Splits "
-                                           "test whole stretches of them, unless --group none.",
-                                           order_name);
+  order.sentence = fmt::format(
+      "Rows that are near each other in {} are alike. Splits test whole stretches of them, unless "
+      "--group none.",
+      name);
+  if (requests.is_timed) order.sentence = fmt::format("Time follows the order of {}.", name);
 }
 
-// A column that groups the rows stays an input, unless it is plainly their identifier: codes, which
-// no tested row shares with training and a model must not hold, or numbers that were handed out
-// class by class.
+// A column that groups the rows stays an input, unless it is plainly their identifier. Codes are:
+// no tested row shares its code with training, and a model must not store them. So are numbers that
+// were handed out class by class.
 void withdraw_identifier(const Sheet& sheet, size_t index, Table& table) {
   Column& column = table.columns[index];
   if (column.role != Role::input ||
@@ -125,10 +115,6 @@ void withdraw_identifier(const Sheet& sheet, size_t index, Table& table) {
   const bool gives_class = table.task == Task::classify && std::erase_if(table.leaks, is_own) > 0;
   if (gives_class || (column.kind == Kind::category && are_codes(labels_of(sheet, index))))
     column = {.name = column.name, .role = Role::group};
-}
-
-std::string count_groups(const Table& table) {
-  return counted(std::ranges::max(table.groups) + 1LL, "group");
 }
 
 }  // namespace
@@ -143,7 +129,7 @@ std::vector<double> group_keys(const Sheet& sheet, size_t index, std::int64_t pi
     if (!std::isnan(keys[i]) || (column.is_read && pieces == 0) || sheet.is_missing(column, text))
       continue;
     for (std::int64_t cut = 0; cut < pieces && !text.empty(); ++cut) text = stem_of(text);
-    // Letter case is all that tells the subjects a and A apart.
+    // Short labels such as a and A may differ in case alone, and folding very many would be slow.
     const bool is_exact = text.size() <= 2 || column.words.size() > most_levels;
     if (!text.empty()) keys[i] = key_of(is_exact ? digest(text) : digest(folded(text)));
   }
@@ -173,37 +159,33 @@ std::vector<double> places_in_time(std::vector<double> times, std::span<const do
 }
 
 void group_rows(Sheet& sheet, const Requests& requests, Table& table) {
-  using enum Dependence::On;
+  using enum Dependence::Cause;
   Dependence& dependence = table.dependence;
-  if (dependence.on == column || dependence.on == stem) {
+  const auto group_by = [&](size_t index, std::int64_t pieces) {
+    table.groups = number_groups(group_keys(sheet, index, pieces, sheet.all_rows()));
+  };
+  const auto count_groups = [&] { return counted(std::ranges::max(table.groups) + 1LL, "group"); };
+  if (dependence.cause == column || dependence.cause == stem) {
     const auto index = static_cast<size_t>(dependence.column);
-    table.groups = number_groups(group_keys(sheet, index, dependence.pieces, sheet.all_rows()));
+    group_by(index, dependence.pieces);
     if (!requests.dependence) {
       dependence.sentence = fmt::format(
           "Rows with the same {}{} are alike. Splits keep each of the {} whole, unless --group "
           "none.",
-          dependence.on == stem ? "stem in " : "", in_quotes(table.columns[index].name),
-          count_groups(table));
-      if (dependence.on == column && !requests.columns[index].kind)
+          dependence.cause == stem ? "stem in " : "", in_quotes(table.columns[index].name),
+          count_groups());
+      if (dependence.cause == column && !requests.columns[index].kind)
         withdraw_identifier(sheet, index, table);
     }
   }
   if (const Column* group = table.find(Role::group)) {
     const auto index = static_cast<size_t>(group - table.columns.data());
-    if (table.groups.empty())
-      table.groups = number_groups(group_keys(sheet, index, 0, sheet.all_rows()));
+    if (table.groups.empty()) group_by(index, 0);
     for (size_t row = 0; row < sheet.rows(); ++row) sheet.at(row, index) = table.groups[row];
-    table.columns[index].note = count_groups(table);
-    if (dependence.on == nothing) dependence = {column, static_cast<std::int64_t>(index)};
+    table.columns[index].note = count_groups();
+    if (dependence.cause == nothing) dependence = {column, static_cast<std::int64_t>(index)};
   }
-  if (dependence.on == order) order_rows(sheet, requests, table);
+  if (dependence.cause == order) order_rows(sheet, requests, table);
 }
 
 }  // namespace mlpsweep::data
-
-std::vector<std::uint32_t> mlpsweep::group_numbers(const Table& table) {
-  if (!table.groups.empty()) return table.groups;
-  std::vector<std::uint32_t> numbers(table.rows);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}

@@ -5,11 +5,11 @@
 
 #include "cell.hpp"
 #include "dialect.hpp"
+#include "series.hpp"
 
 namespace mlpsweep::data {
 namespace {
 
-using std::size_t;
 using Cells = std::vector<std::string_view>;
 
 constexpr size_t most_title_rows = 100;
@@ -18,20 +18,16 @@ constexpr size_t most_judged_columns = 200;
 // How a record's cells compare with the cells below them.
 struct Likeness {
   size_t numeric_columns = 0;
-  size_t numbers = 0;  // In those columns.
-  size_t words = 0;    // In those columns.
-  size_t known_labels = 0;
-  size_t new_labels = 0;  // In columns whose labels repeat.
-  size_t expected_words = 0;
-  bool has_all_expected = false;
+  size_t numbers = 0;         // In those columns.
+  size_t words = 0;           // In those columns.
+  size_t known_labels = 0;    // Words that recur below, in the other columns.
+  size_t new_labels = 0;      // Words that do not, although their columns' labels repeat.
+  size_t expected_words = 0;  // Names that the flags use.
 
   bool is_names() const {
-    if (has_all_expected || (expected_words > 0 && known_labels == 0)) return true;
+    if (expected_words > 0 && known_labels == 0) return true;
     if (numeric_columns == 0) return 2 * known_labels <= new_labels;
     return 2 * words >= numeric_columns && words > numbers;
-  }
-  bool is_values() const {
-    return numeric_columns == 0 ? known_labels > new_labels : numbers > 0 && words == 0;
   }
 };
 
@@ -44,6 +40,7 @@ std::vector<double> numbers_in(const Cells& cells, std::span<const size_t> colum
   return numbers;
 }
 
+// A long axis may have one step out of order: pandas numbers a target that was joined on from 0.
 bool is_in_order(const std::vector<double>& values) {
   size_t rises = 0;
   size_t falls = 0;
@@ -51,7 +48,6 @@ bool is_in_order(const std::vector<double>& values) {
     rises += values[i] > values[i - 1] ? 1 : 0;
     falls += values[i] < values[i - 1] ? 1 : 0;
   }
-  // pandas names a target that was joined on 0 again.
   return std::max(rises, falls) + (values.size() > 5 ? 2 : 1) >= values.size();
 }
 
@@ -67,13 +63,9 @@ bool has_even_steps(const std::vector<double>& values) {
 bool lies_far_from(const std::vector<double>& values, std::span<const std::vector<double>> rows) {
   size_t far = 0;
   for (size_t i = 0; i < values.size(); ++i) {
-    double low = HUGE_VAL;
-    double high = -HUGE_VAL;
-    for (const std::vector<double>& row : rows) {
-      low = std::fmin(low, row[i]);
-      high = std::fmax(high, row[i]);
-    }
-    far += std::max(values[i] - high, low - values[i]) > high - low ? 1 : 0;
+    Tally below;
+    for (const std::vector<double>& row : rows) below.add(row[i]);
+    far += std::max(values[i] - below.high, below.low - values[i]) > below.high - below.low ? 1 : 0;
   }
   return 2 * far > values.size() && rows.size() > 3;
 }
@@ -83,16 +75,14 @@ class FirstRecords {
  public:
   FirstRecords(std::span<const Record> records, size_t width) : records_(records), width_(width) {
     for (const Record& record : records) {
-      if (record.fits(width) && record.filled() > 0 && !is_comment(record)) {
-        rows_.push_back(&record);
-      }
+      if (record.fits(width) && record.has_content()) rows_.push_back(&record);
     }
     for (size_t column = 0; column < width; ++column) {
       if (column < most_judged_columns || column + 1 == width) judge(column);
     }
   }
 
-  // The record's cells, if there is one for each column; made up where a header is known to differ.
+  // The record's cells, one for each column; or nothing if it cannot be a header or a row.
   std::optional<Cells> cells_of(size_t index) const {
     const Record& record = records_[index];
     if (record.filled() == 0) return std::nullopt;
@@ -108,7 +98,7 @@ class FirstRecords {
     const bool is_just_above = !rows_.empty() && &record < rows_.front() &&
                                std::all_of(&record + 1, rows_.front(),
                                            [](const Record& below) { return below.filled() == 0; });
-    if (cells.size() + 1 != width_ || !is_just_above || is_comment(record)) return std::nullopt;
+    if (cells.size() + 1 != width_ || !is_just_above || record.is_comment()) return std::nullopt;
     cells.insert(is_empty(width_ - 1, index) ? cells.end() : cells.begin(), "");
     return cells;
   }
@@ -127,14 +117,8 @@ class FirstRecords {
       like.known_labels += recurs ? 1 : 0;
       like.new_labels += !recurs && repeats ? 1 : 0;
     }
-    std::unordered_set<std::string> found;
-    for (const std::string_view cell : expected.names.empty() ? Cells() : cells) {
-      std::string name = folded(cell);
-      if (!expected.names.contains(name)) continue;
-      like.expected_words += is_number_in_any_style(cell) ? 0 : 1;
-      found.insert(std::move(name));
-    }
-    like.has_all_expected = found.size() > 2 && found.size() == expected.names.size();
+    for (const std::string_view cell : expected.names.empty() ? Cells() : cells)
+      like.expected_words += expected.names.contains(folded(cell)) ? 1 : 0;
     return like;
   }
 
@@ -204,15 +188,15 @@ std::optional<size_t> find_names(const FirstRecords& sample, std::span<const Rec
   for (size_t i = 0; i < records.size() && judged < most_title_rows; ++i) {
     const std::optional<Cells> cells = sample.cells_of(i);
     if (!cells) continue;
-    const bool is_row = !is_comment(records[i]) && 2 * records[i].filled() > cells->size();
+    const bool is_row = !records[i].is_comment() && 2 * records[i].filled() > cells->size();
     ++judged;
     const Likeness like = sample.compare(*cells, i, expected);
     if (!like.is_names()) {
       if (is_row && (records[i].filled() > 2 || cells->size() < 3)) break;
       continue;
     }
-    const bool replaces_comment =
-        best && is_comment(records[*best]) && *best + 1 == i && records[*best].cells.front() != "#";
+    const bool replaces_comment = best && records[*best].is_comment() && *best + 1 == i &&
+                                  records[*best].cells.front() != "#";
     if (const size_t names = distinct_names(*cells); names > most || replaces_comment) {
       best = i;
       most = names;
@@ -223,8 +207,8 @@ std::optional<size_t> find_names(const FirstRecords& sample, std::span<const Rec
   return best;
 }
 
-// The header of new rows has the most of the schema's names. Without any of them, it has only
-// unknown words where a row would have some number.
+// The header of new rows is the record with most of the schema's names. If none has any, the first
+// is a header if it has only unknown words, although a row would have some number.
 std::optional<size_t> find_known_names(const FirstRecords& sample, std::span<const Record> records,
                                        const Expected& expected) {
   std::optional<size_t> best;
@@ -234,7 +218,7 @@ std::optional<size_t> find_known_names(const FirstRecords& sample, std::span<con
     const std::optional<Cells> cells = sample.cells_of(i);
     if (!cells) continue;
     std::unordered_set<std::string> names;
-    size_t telling = 0;  // Names that could not be values.
+    size_t sure_names = 0;  // Names that could not be values.
     bool has_value = false;
     for (const std::string_view& cell : *cells) {
       const std::string word = folded(cell);
@@ -242,19 +226,19 @@ std::optional<size_t> find_known_names(const FirstRecords& sample, std::span<con
       // R and pandas leave the first name empty.
       has_value |=
           is_value || (is_gap_among_numbers(cell) && (!cell.empty() || &cell != cells->data()));
-      if (expected.names.contains(word) && names.insert(word).second && !is_value) ++telling;
+      if (expected.names.contains(word) && names.insert(word).second && !is_value) ++sure_names;
     }
     const bool has_all = names.size() > 2 && names.size() == expected.names.size();
-    if ((telling > 0 || has_all) && names.size() > most) {
+    if ((sure_names > 0 || has_all) && names.size() > most) {
       best = i;
       most = names.size();
-    } else if (is_first && expected.has_numbers && !has_value && !is_comment(records[i])) {
+    } else if (is_first && expected.has_numbers && !has_value && !records[i].is_comment()) {
       best = i;
     }
-    if (has_all || (has_value && !is_comment(records[i]) &&
+    if (has_all || (has_value && !records[i].is_comment() &&
                     2 * records[i].filled() > cells->size() && records[i].filled() > 2))
       break;
-    is_first = is_first && is_comment(records[i]);
+    is_first = is_first && records[i].is_comment();
   }
   return best;
 }
@@ -262,22 +246,22 @@ std::optional<size_t> find_known_names(const FirstRecords& sample, std::span<con
 // Whether a first record that was not taken for a header may be one all the same.
 bool may_be_names(const FirstRecords& sample, const Cells& cells, size_t index,
                   const Expected& expected) {
-  const Likeness like = sample.compare(cells, index, expected);
   if (expected.is_schema && expected.names.empty()) return sample.is_axis(cells, false);
   if (expected.is_schema) {  // Names such as 0 and 1.
     return std::ranges::all_of(expected.names, [&](const std::string& name) {
       return is_number_in_any_style(name) && std::ranges::count(cells, name) > 0;
     });
   }
-  const bool is_mixed = like.numeric_columns > 0
-                            ? like.words > 0
-                            : !like.is_values() && distinct_names(cells) == cells.size();
+  const Likeness like = sample.compare(cells, index, expected);
+  const bool is_mixed = like.numeric_columns > 0 ? like.words > 0
+                                                 : like.known_labels <= like.new_labels &&
+                                                       distinct_names(cells) == cells.size();
   return is_mixed || sample.is_axis(cells, like.new_labels > like.known_labels);
 }
 
 // A damaged row or header is not a title: it must be reported, not passed over.
 bool is_title(const Record& record, size_t width, char separator) {
-  if (record.filled() == 0 || is_comment(record)) return true;
+  if (!record.has_content()) return true;
   const auto numbers =
       static_cast<size_t>(std::ranges::count_if(record.cells, is_number_in_any_style));
   if (record.fits(width)) {
@@ -292,37 +276,34 @@ bool is_title(const Record& record, size_t width, char separator) {
 
 Start find_start(std::span<const Record> records, char separator, std::optional<bool> has_header,
                  const Expected& expected) {
-  Start start{.width = usual_width(records)};
-  const FirstRecords sample(records, start.width);
-  const std::optional<size_t> names =
-      has_header == false
-          ? std::nullopt
-          : (expected.is_schema ? find_known_names : find_names)(sample, records, expected);
-  const auto is_new_row = [&](const Record& record) {
-    return expected.is_schema && has_header != true && record.fits(start.width) &&
-           !is_comment(record);
+  size_t width = usual_width(records);
+  const FirstRecords sample(records, width);
+  std::optional<size_t> names;
+  if (has_header != false)
+    names = (expected.is_schema ? find_known_names : find_names)(sample, records, expected);
+  const auto is_passed_over = [&](const Record& record) {
+    const bool is_new_row =
+        expected.is_schema && has_header != true && record.fits(width) && !record.is_comment();
+    return !is_new_row && is_title(record, width, separator);
   };
-  while (start.record + 1 < records.size() && !is_new_row(records[start.record]) &&
-         is_title(records[start.record], start.width, separator)) {
-    ++start.record;
+  const auto first_row = std::find_if_not(records.begin(), records.end() - 1, is_passed_over);
+  Start start{names.value_or(first_row - records.begin())};
+  Heading& heading = start.heading;
+  // Without cells the record does not fit, which is reported when it is read as a row.
+  if (const std::optional<Cells> cells = sample.cells_of(start.record)) {
+    heading.has_header = has_header.value_or(names.has_value());
+    start.is_doubtful =
+        !has_header && !names && may_be_names(sample, *cells, start.record, expected);
+    // A separator at the end of every row makes no column. In new rows with no names it may.
+    size_t used = width;
+    while (used > 1 && (*cells)[used - 1].empty() && sample.is_empty(used - 1, start.record))
+      --used;
+    if (expected.is_schema && !heading.has_header) heading.empty_columns = width - used;
+    width = used + heading.empty_columns;
+    if (heading.has_header) heading.names.assign(cells->data(), cells->data() + width);
   }
-  start.record = names.value_or(start.record);
-  start.has_header = has_header.value_or(names.has_value());
-  const std::optional<Cells> cells = sample.cells_of(start.record);
-  if (!cells) return {.record = start.record, .width = start.width};  // Reading it will fail.
-  if (!has_header && !names)
-    start.is_doubtful = may_be_names(sample, *cells, start.record, expected);
-  // A separator at the end of every row makes no column.
-  while (start.width > 1 && (*cells)[start.width - 1].empty() &&
-         sample.is_empty(start.width - 1, start.record)) {
-    --start.width;
-    ++start.empty_columns;
-  }
-  // Without names, only the schema can say whether such columns are real.
-  if (expected.is_schema && !start.has_header) start.width += start.empty_columns;
-  if (start.has_header) {
-    start.names.assign(cells->begin(), cells->begin() + static_cast<std::ptrdiff_t>(start.width));
-  }
+  while (heading.names.size() < width)
+    heading.names.push_back(std::to_string(heading.names.size() + 1));
   return start;
 }
 

@@ -11,7 +11,7 @@
 // The steps that decide a table's schema, in their order. docs/data.md gives the rules.
 namespace mlpsweep::data {
 
-// The rows of sums and means that end a spreadsheet.
+// Counts the rows of sums and means that end a spreadsheet.
 size_t count_closing_rows(const Sheet& sheet);
 
 // Sets the task and the target columns, and drops the sheet's rows that have no target.
@@ -38,8 +38,7 @@ void group_rows(Sheet& sheet, const Requests& requests, Table& table);
 // does so only if chance cannot explain them. Returns the number of repeats that it grouped.
 size_t group_repeats(Table& table, bool is_settled);
 
-// A number for each of `rows` that those with one label, or one stem, share; NaN where there is
-// none.
+// For each of `rows`, a number that stands for its cell less the last `pieces`; NaN if it has none.
 std::vector<double> group_keys(const Sheet& sheet, size_t column, std::int64_t pieces,
                                std::span<const std::uint32_t> rows);
 

@@ -4,9 +4,7 @@
 
 #include "dates.hpp"
 #include "infer.hpp"
-#include "limits.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep::data {
 namespace {
@@ -31,7 +29,7 @@ void number_parts(Sheet& sheet, size_t index) {
     const Word* word = column.word_in(cell);
     if (const auto part = part_named(column.text_in(cell))) {
       cell = *part;
-    } else if (sheet.first_line > 0 || !(cell == 0 || cell == 1 || cell == 2)) {
+    } else if (sheet.is_text() || !(cell == 0 || cell == 1 || cell == 2)) {
       refuse(sheet.path, word != nullptr ? word->line : 0,
              "column {} must hold train, validation or test, but row {} has {}",
              in_quotes(column.name), row + 1,
@@ -42,7 +40,7 @@ void number_parts(Sheet& sheet, size_t index) {
   }
 }
 
-// R and pandas write a first column with no name, and pandas names it so when it reads that back.
+// R and pandas write row names in a first column with no name. pandas reads it as "Unnamed: 0".
 bool is_index(const SheetColumn& column) {
   return column.name == "unnamed 1" || column.name.starts_with("Unnamed: 0");
 }
@@ -51,40 +49,31 @@ bool is_index(const SheetColumn& column) {
 class InputSettler {
  public:
   InputSettler(Sheet& sheet, size_t index, const Requests& requests, Table& table)
-      : sheet_(sheet),
-        index_(index),
-        target_(requests.targets.front()),
-        cells_(sheet.columns[index]),
-        request_(requests.columns[index]),
-        is_format_1_(requests.is_format_1),
-        is_guessed_(!request_.kind && !request_.role),
-        table_(table),
-        column_(table.columns[index]) {}
+      : sheet_(sheet), index_(index), requests_(requests), table_(table) {}
 
   // Returns why the column is left out, or nothing.
   std::string settle() {
-    const Census& census = cells_.census;
-    if (census.numbers + census.texts == 0) return "no values";
-    if (cells_.declared == Declared::dates && is_guessed_) return dates();
-    const bool are_numbers = request_.kind ? request_.kind == Kind::number  //
-                                           : guess_kind(sheet_, index_) == Kind::number;
+    if (cells_.census.filled() == 0) return "no values";
+    if (cells_.declared == Declared::dates && is_guessed_) return note_dates();
+    const bool are_numbers =
+        (request_.kind ? *request_.kind : guess_kind(sheet_, index_)) == Kind::number;
     std::string reason = are_numbers ? settle_numbers() : settle_labels();
     if (!reason.empty()) return reason;
-    count_missing();
+    column_.missing = count_gaps();
     const bool is_ticked = rows_to_a_blank * static_cast<size_t>(column_.missing) >= sheet_.rows();
     if (column_.levels.size() == 1 && !is_ticked) return "constant";
     return is_guessed_ && copies_target() ? "a copy of the target" : "";
   }
 
  private:
-  std::string dates() {
+  std::string note_dates() {
     cells_.holds_dates = true;
     return "dates";
   }
 
   std::string settle_numbers() {
     const Census& census = cells_.census;
-    const bool is_fresh = is_guessed_ && !is_format_1_;
+    const bool is_fresh = is_guessed_ && !requests_.is_format_1;
     if (is_guessed_ && is_index(cells_) && census.is_whole && census.low >= 0) return "row names";
     const auto has_padding = [&](const Word& word) { return is_padded(cells_.text_of(word)); };
     if (is_fresh && cells_.declared != Declared::numbers &&
@@ -101,10 +90,11 @@ class InputSettler {
     column_.no_reading = is_fresh ? guess_no_reading() : request_.no_reading;
     read_as_numbers(sheet_, index_, column_);
     if (census.numbers == 0) return "no values";
-    if (census.low == census.high)
+    if (census.low == census.high)  // A constant, or a ticked box.
       read_as_labels(sheet_, index_, {{number_label(census.low), census.low}}, {}, column_);
-    return is_guessed_ && census.low < census.high && are_dates_as_numbers(sheet_, index_) ? dates()
-                                                                                           : "";
+    return is_guessed_ && census.low < census.high && are_dates_as_numbers(sheet_, index_)
+               ? note_dates()
+               : "";
   }
 
   double guess_no_reading() {
@@ -130,7 +120,7 @@ class InputSettler {
              in_quotes(column_.name), with_commas(most_levels));
     }
     // Format 1 took a declared '?' for a missing value.
-    if (is_format_1_ && cells_.declared == Declared::labels)
+    if (requests_.is_format_1 && cells_.declared == Declared::labels)
       std::erase_if(labels, [](const Label& label) { return label.text == "?"; });
     Request request = request_;
     request.has_na_label |=
@@ -141,15 +131,17 @@ class InputSettler {
 
   std::string why_no_category(const Labels& labels) {
     const Calendar calendar = calendar_of(labels);
-    if (calendar != Calendar::none) return calendar == Calendar::dates ? dates() : "times of day";
+    if (calendar != Calendar::none)
+      return calendar == Calendar::dates ? note_dates() : "times of day";
     require_no_units(sheet_, index_, labels);
     const auto names_part = [](const Label& label) { return part_named(label.text).has_value(); };
     const auto names_training = [](const Label& label) { return part_named(label.text) == 0; };
     if (labels.size() > 1 && std::ranges::all_of(labels, names_part) &&
         std::ranges::any_of(labels, names_training))
       return "it names parts; see --split column:NAME";
-    const size_t rows = rows_where(labels, [](const Label&) { return true; });
-    const size_t once = rows_where(labels, [](const Label& label) { return label.rows == 1; });
+    size_t rows = 0;
+    for (const Label& label : labels) rows += label.rows;
+    const auto once = static_cast<size_t>(std::ranges::count(labels, size_t{1}, &Label::rows));
     if (once == rows && is_index(cells_)) return "row names";
     if (labels.size() >= fewest_identifiers && 2 * once > rows)
       return "an identifier or free text: most rows have a label of their own";
@@ -157,23 +149,20 @@ class InputSettler {
                                        : "";
   }
 
-  void count_missing() {
-    const Census& census = cells_.census;
-    size_t filled = census.bare_numbers;
+  std::int64_t count_gaps() const {
+    // The census was taken before any code for no reading became a gap.
+    if (!std::isnan(column_.no_reading)) return count_missing(sheet_.values(index_));
+    size_t filled = cells_.census.bare_numbers;
     for (const Word& word : cells_.words) filled += std::isnan(word.value) ? 0 : word.rows;
-    if (!std::isnan(column_.no_reading)) {
-      filled = 0;
-      for (size_t row = 0; row < sheet_.rows(); ++row)
-        filled += std::isnan(sheet_.value(row, index_)) ? 0 : 1;
-    }
-    column_.missing = static_cast<std::int64_t>(sheet_.rows() - filled);
+    return static_cast<std::int64_t>(sheet_.rows() - filled);
   }
 
   bool copies_target() const {
-    const Column& target = table_.columns[target_];
+    const size_t place = requests_.targets.front();
+    const Column& target = table_.columns[place];
     if (column_.kind == Kind::category && column_.levels != target.levels) return false;
     for (size_t row = 0; row < sheet_.rows(); ++row) {
-      double value = sheet_.value(row, target_);
+      double value = sheet_.value(row, place);
       if (column_.kind != target.kind)
         value = parse_number(target.levels[static_cast<size_t>(value)]);
       if (value != sheet_.value(row, index_)) return false;
@@ -183,13 +172,12 @@ class InputSettler {
 
   Sheet& sheet_;
   size_t index_;
-  size_t target_;
-  SheetColumn& cells_;
-  const Request& request_;
-  bool is_format_1_;
-  bool is_guessed_;
-  const Table& table_;
-  Column& column_;
+  const Requests& requests_;
+  Table& table_;
+  SheetColumn& cells_ = sheet_.columns[index_];
+  const Request& request_ = requests_.columns[index_];
+  Column& column_ = table_.columns[index_];
+  bool is_guessed_ = !request_.kind && !request_.role;
 };
 
 }  // namespace

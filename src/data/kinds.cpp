@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "limits.hpp"
 #include "message.hpp"
 
 namespace mlpsweep::data {
@@ -26,20 +25,20 @@ bool is_misspelt_number(std::string_view text) {
 
 // Whether all rows of each label follow each other, as those of an identifier do.
 bool comes_in_runs(const Sheet& sheet, size_t column, size_t labels) {
-  size_t runs = 1;
-  for (size_t row = 1; row < sheet.rows() && runs <= labels; ++row)
-    runs += bits_of(sheet.at(row, column)) != bits_of(sheet.at(row - 1, column)) ? 1 : 0;
-  return runs <= labels;
+  std::vector<double> cells(sheet.rows());
+  for (size_t row = 0; row < cells.size(); ++row) cells[row] = sheet.at(row, column);
+  return count_runs(cells) <= labels;
 }
 
 // The words among a column's numbers, apart from those that mean a gap.
 struct Strays {
   size_t rows = 0;
   size_t distinct = 0;
-  size_t misspelt = 0;  // These count distinct words too.
-  size_t other_style = 0;
-  size_t recurring_codes = 0;
-  size_t lettered = 0;  // Such as V57, which is no slip of the hand.
+  // Of the distinct words:
+  size_t misspelt = 0;         // Numbers with a unit, brackets or the like.
+  size_t other_style = 0;      // Numbers with the other decimal mark.
+  size_t recurring_codes = 0;  // Words with a digit, in more than one row.
+  size_t lettered = 0;         // Codes such as V57, which are no typing errors.
 
   explicit Strays(const Labels& labels) {
     for (const Label& label : labels) {
@@ -101,9 +100,10 @@ Kind guess_kind(const Sheet& sheet, size_t index) {
   const Labels labels = labels_of(sheet, index);
   const Strays words(labels);
   if (2 * words.other_style >= words.distinct) return Kind::number;
+  if (words.lettered >= fewest_varied_words) return Kind::category;
   const size_t numbers =
       labels.size() - static_cast<size_t>(std::ranges::count_if(labels, is_text));
-  const size_t cells = std::max(words.rows, census.numbers + census.texts);
+  const size_t cells = std::max(words.rows, census.filled());
   const size_t texts = labels.size() > most_levels ? census.texts : words.rows;
   const bool has_codes = words.recurring_codes == words.distinct;
   // Labels such as 2, 3, 4 and 5more, or 1.2 and 1.2.3.
@@ -111,10 +111,11 @@ Kind guess_kind(const Sheet& sheet, size_t index) {
       (census.is_whole || column.symbol.value_or("") != "" || (has_codes && words.misspelt == 0)) &&
       numbers <= most_numeric_labels && 2 * numbers <= census.numbers + 2 &&
       (texts > census.numbers || (texts >= 5 && 20 * texts >= cells));
+  // Tickets such as 347082 and PC 17599.
   const bool is_many_codes = words.distinct >= fewest_varied_words && 10 * texts >= cells &&
                              (census.is_whole || texts > census.numbers || has_codes) &&
                              2 * words.misspelt < words.distinct;
-  if (words.lettered >= fewest_varied_words) return Kind::category;
+  // Subjects such as 468 and 475A.
   const bool is_identifier = has_codes && census.is_whole && labels.size() >= fewest_varied_words &&
                              comes_in_runs(sheet, index, labels.size());
   const bool has_lone_number = census.numbers == 1 && texts > 2;
@@ -195,11 +196,11 @@ std::vector<double> codes_for_no_reading(const Sheet& sheet, size_t column) {
   for (const double end : {census.low, census.high}) {
     if (std::abs(end) >= 9 && census.low < census.high && looks_like_code(end)) ends[end] = 0;
   }
-  Census rest;
+  Tally rest;
   const auto gap_to = [&](double end) {
     return std::max(rest.low - end, end - rest.high) / (rest.high - rest.low);
   };
-  std::set<double> some;
+  std::set<double> some;  // The first distinct ones of the rest.
   for (size_t row = 0; row < sheet.rows() && !ends.empty(); ++row) {
     const double value = sheet.value(row, column);
     if (std::isnan(value)) continue;
@@ -208,7 +209,7 @@ std::vector<double> codes_for_no_reading(const Sheet& sheet, size_t column) {
     } else {
       rest.add(value);
       if (some.size() < fewest_varied_words) some.insert(value);
-      // The others only come nearer, so most columns are settled within a few rows.
+      // A gap can only shrink, so most columns are settled within a few rows.
       std::erase_if(ends, [&](const auto& code) {
         return gap_to(code.first) < (code.first > 0 ? far_gap : least_gap);
       });

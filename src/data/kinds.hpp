@@ -20,10 +20,10 @@ using Labels = std::vector<Label>;
 
 inline bool is_text(const Label& label) { return std::isnan(label.number); }
 
-// The cells that are not missing, as far as one more than a category may have.
+// The distinct cells that are not missing. It stops once there are too many for a category.
 Labels labels_of(const Sheet& sheet, size_t column);
 
-// Numbers, even if some words stray among them.
+// A few stray words leave a column numeric, so that reading it reports them.
 Kind guess_kind(const Sheet& sheet, size_t column);
 
 // Whether most of them have digits, as identifiers such as S017 do.
@@ -44,15 +44,9 @@ void require_no_units(const Sheet& sheet, size_t column, const Labels& labels);
 // Numbers such as -200 or 9999 that lie apart from all of the column's others.
 std::vector<double> codes_for_no_reading(const Sheet& sheet, size_t column);
 
-// These two complete `column` and give the sheet's cells their values under it.
+// These two fill in `column`, and then give the sheet's cells the values that it implies.
 void read_as_numbers(Sheet& sheet, size_t index, Column& column);
 void read_as_labels(Sheet& sheet, size_t index, Labels labels, const Request& request,
                     Column& column);
-
-size_t rows_where(const Labels& labels, auto&& test) {
-  size_t rows = 0;
-  for (const Label& label : labels) rows += test(label) ? label.rows : 0;
-  return rows;
-}
 
 }  // namespace mlpsweep::data

@@ -21,14 +21,14 @@ struct Spelling : Label {
   }
 };
 
-// The genotypes AA and Aa differ in case alone, and so do AABB and aabb, or mW and MW.
+// Case has a meaning in genotypes (AABB and aabb), and often in short symbols (mW and MW).
 bool case_may_matter(std::string_view key) {
   bool has_pairs = key.size() % 2 == 0;
   for (size_t i = 0; has_pairs && i < key.size(); i += 2) has_pairs = key[i] == key[i + 1];
   return has_pairs || (key.size() <= 2 && key != "no" && key != "ok");
 }
 
-// Neither capitals nor a capital for each word would give AaBb.
+// Whether the case is one that no habit of typing gives, as in AaBb, mW or AAbb.
 bool has_irregular_case(std::string_view text) {
   return std::ranges::adjacent_find(
              text, [](char a, char b) { return is_small_letter(a) && is_capital(b); }) !=
@@ -67,7 +67,7 @@ Match guess_case(const Sheet& sheet, const std::vector<Spelling>& all, const Col
 void give_values(Sheet& sheet, size_t index, const Column& column) {
   SheetColumn& cells = sheet.columns[index];
   const ColumnReader reader(column, sheet.missing, sheet.style, sheet.path);
-  // The labels came from these very cells, so one that has none is a gap such as "-".
+  // The labels came from these very cells, so a cell that matches none is a gap such as "-".
   const auto known = [&](double value) {
     return column.kind == Kind::category && value == unseen_label ? no_value : value;
   };
@@ -125,13 +125,14 @@ void read_as_labels(Sheet& sheet, size_t index, Labels labels, const Request& re
     return std::pair(spelling.order(), is_joined(spelling) ? "" : std::string_view(spelling.text));
   });
   for (size_t i = 0; i < all.size(); ++i) {
-    if (i > 0 && all[i].order() == all[i - 1].order() && is_text(all[i]) && !keeps_case) {
+    const bool is_variant = i > 0 && all[i].order() == all[i - 1].order();
+    if (is_variant && is_text(all[i]) && !keeps_case) {
       column.note = is_joined(all[i]) ? "labels that differ only in case or spacing are joined"
                                       : "labels that differ only in case are kept apart";
     }
-    if (i > 0 && all[i].order() == all[i - 1].order() && is_joined(all[i])) continue;
-    const bool is_shown = is_text(all[i]) || !is_joined(all[i]) || column.role == Role::target;
-    column.levels.push_back(is_shown ? all[i].text : number_label(all[i].number));
+    if (is_variant && is_joined(all[i])) continue;
+    const bool keeps_text = is_text(all[i]) || !is_joined(all[i]) || column.role == Role::target;
+    column.levels.push_back(keeps_text ? all[i].text : number_label(all[i].number));
   }
   column.kind = Kind::category;
   column.is_binary = false;

@@ -2,20 +2,16 @@
 
 #include <fmt/ranges.h>
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <fstream>
 
-#include "limits.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep::data {
 namespace {
 
 bool names_targets(std::string_view name) {
-  constexpr std::array usual{"y", "t", "target", "targets", "label", "labels"};
-  return std::ranges::find(usual, lower(name)) != usual.end();
+  return is_among(lower(name), {"y", "t", "target", "targets", "label", "labels"});
 }
 
 }  // namespace
@@ -121,7 +117,7 @@ bool holds_matrices(const std::string& path) {
   std::error_code ignored;
   // Looking into a pipe would take its first bytes.
   if (!std::filesystem::is_regular_file(path, ignored) || !h5::is_hdf5(path)) return false;
-  // A MATLAB file may be HDF5 too, with its matrices turned over.
+  // A MATLAB file may be HDF5 too, but its matrices are transposed.
   std::string start(128, ' ');
   std::ifstream(path).read(start.data(), std::ssize(start));
   return !start.starts_with("MATLAB ");

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -17,18 +16,18 @@ class Matrices {
   explicit Matrices(std::string path);
 
   const Heading& heading() const { return heading_; }  // x[1], x[2], ..., y.
-  std::size_t rows() const { return rows_; }
+  size_t rows() const { return rows_; }
   const std::string& target() const { return target_; }  // The array whose name says so, if any.
   std::string note() const;                              // Which array became which columns.
 
-  void read(std::size_t first, View<double> to, const MissingCells& missing) const;
+  void read(size_t first, View<double> to, const MissingCells& missing) const;
 
  private:
   struct Array {
     std::string name;
     h5::Dataset dataset;
-    std::size_t rows = 0;
-    std::size_t columns = 1;
+    size_t rows = 0;
+    size_t columns = 1;
   };
 
   void find_arrays();
@@ -38,7 +37,7 @@ class Matrices {
   std::vector<Array> arrays_;
   std::vector<std::string> unused_;
   Heading heading_{.has_header = false};
-  std::size_t rows_ = 0;
+  size_t rows_ = 0;
   std::string target_;
 };
 

@@ -6,11 +6,8 @@
 
 #include "cell.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep::data {
-
-using std::size_t;
 
 NameIndex::NameIndex(std::span<const std::string> names) : names_(names) {
   for (size_t i = 0; i < names.size(); ++i) exact_.emplace(names[i], i);

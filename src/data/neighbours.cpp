@@ -10,7 +10,7 @@ constexpr size_t most_knots = 32;
 constexpr double least_own_share = 0.6;  // Of rows whose nearest row is in their own group.
 constexpr double least_error_ratio = 1.3;
 constexpr double least_z = 3;
-constexpr float label_distance = 0.25F;  // What two equally common numbers are apart, squared.
+constexpr float label_distance = 0.25F;  // The squared distance between the ranks of a 0 and a 1.
 
 // From 0 to 1, and 0.5 where missing. Sorting a few values and interpolating is far faster than
 // sorting them all.
@@ -76,13 +76,17 @@ void Neighbours::find_distances(size_t row, std::span<const size_t> withheld,
 }
 
 NeighbourErrors Neighbours::measure(const Grouping& grouping, std::span<const std::uint32_t> rows,
-                                    bool is_wanted) const {
+                                    bool needs_error) const {
   std::vector<float> distances;
   std::vector<double> losses;  // Of each row: its error from outside, less that from anywhere.
   double outside = 0;
   double anywhere = 0;
-  double own = 0;
-  double adjacent = 0;
+  double own = 0;       // Rows whose nearest row is in their own group.
+  double adjacent = 0;  // Rows whose nearest row outside it has the next key up or down.
+  const auto rank = [&](size_t row) {
+    return std::ranges::lower_bound(grouping.quantities, grouping.keys[row]) -
+           grouping.quantities.begin();
+  };
   for (const size_t row : rows.first(std::min(rows.size(), most_tried_rows))) {
     find_distances(row, grouping.withheld, distances);
     std::array<float, 2> least{HUGE_VALF, HUGE_VALF};  // Outside the group, and inside it.
@@ -102,16 +106,18 @@ NeighbourErrors Neighbours::measure(const Grouping& grouping, std::span<const st
     // On a grid, neighbours in several directions are equally near, apart from rounding.
     const size_t side = least[1] < 0.999F * least[0] ? 1 : 0;
     own += static_cast<double>(side);
-    adjacent += std::abs(grouping.keys[nearest[0]] - grouping.keys[row]) <= 1 ? 1 : 0;
+    adjacent +=
+        std::abs(rank(nearest[0]) - rank(row)) <= 1 && !std::isnan(grouping.keys[nearest[0]]) ? 1
+                                                                                              : 0;
     outside += error(nearest[0]);
     anywhere += error(nearest[side]);
     losses.push_back(error(nearest[0]) - error(nearest[side]));
     const auto tried = static_cast<double>(losses.size());
-    if (!is_wanted && own < least_own_share * tried - 1.8 * std::sqrt(tried)) return {};
+    if (!needs_error && own < least_own_share * tried - 1.8 * std::sqrt(tried)) return {};
   }
   const auto tried = static_cast<double>(losses.size());
-  // If like rows have like numbers, those are a quantity that the other inputs repeat.
-  const bool is_quantity = grouping.are_ranks && 2 * adjacent > tried;
+  // If similar rows have neighbouring keys, the keys are a quantity that other inputs repeat.
+  const bool is_quantity = !grouping.quantities.empty() && 2 * adjacent > tried;
   const bool is_worse_outside = outside > least_error_ratio * anywhere &&
                                 outside - anywhere > least_z * std::sqrt(variance(losses) * tried);
   return {outside / tried, own > least_own_share * tried && is_worse_outside && !is_quantity};

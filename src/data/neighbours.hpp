@@ -11,8 +11,8 @@ namespace mlpsweep::data {
 struct Grouping {
   std::vector<double> keys;
   double reach = 0;
-  std::vector<size_t> withheld;  // Columns that would give a row's group away.
-  bool are_ranks = false;        // The keys are the ranks of numbers, which may be a quantity.
+  std::vector<size_t> withheld;    // Columns that would give a row's group away.
+  std::vector<double> quantities;  // If the keys are numbers: the distinct ones, in order.
 };
 
 // How well the target is predicted from the nearest other row, and from the nearest row outside a
@@ -26,10 +26,9 @@ class Neighbours {
  public:
   explicit Neighbours(const Sample& sample);  // It must outlive this.
 
-  // Tries each of `rows`, or enough of them. Unless `is_wanted`, it stops once dependence is ruled
-  // out.
+  // Tries the first 500 of `rows`. Unless `needs_error`, it stops once dependence is ruled out.
   NeighbourErrors measure(const Grouping& grouping, std::span<const std::uint32_t> rows,
-                          bool is_wanted) const;
+                          bool needs_error) const;
 
  private:
   void find_distances(size_t row, std::span<const size_t> withheld,

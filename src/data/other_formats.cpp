@@ -3,7 +3,6 @@
 
 #include "cell.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 #include "text_file.hpp"
 
 namespace mlpsweep::data {
@@ -22,6 +21,8 @@ constexpr std::string_view save_sheet = "save the sheet as CSV";
 constexpr std::string_view unpack = "unpack it, and give the table that it holds";
 constexpr std::string_view from_numpy =
     R"(in Python, numpy.savetxt("table.csv", array, delimiter=",") writes a table)";
+constexpr std::string_view from_pickle =
+    "load it in Python, and write the table with pandas' to_csv";
 
 constexpr auto other_formats = std::to_array<OtherFormat>({
     {"PK\3\4", "opendocument.spreadsheet", "an OpenDocument spreadsheet (.ods)", save_sheet},
@@ -36,14 +37,10 @@ constexpr auto other_formats = std::to_array<OtherFormat>({
     {"MATLAB ", "MAT-file", "a MATLAB file (.mat)",
      "in MATLAB, writematrix([X y], 'table.csv') or writetable writes a table"},
     {"\x93NUMPY", "", "a NumPy array (.npy)", from_numpy},
-    {"\x80\x02", "", "a Python pickle",
-     "load it in Python, and write the table with pandas' to_csv"},
-    {"\x80\x03", "", "a Python pickle",
-     "load it in Python, and write the table with pandas' to_csv"},
-    {"\x80\x04", "", "a Python pickle",
-     "load it in Python, and write the table with pandas' to_csv"},
-    {"\x80\x05", "", "a Python pickle",
-     "load it in Python, and write the table with pandas' to_csv"},
+    {"\x80\x02", "", "a Python pickle", from_pickle},
+    {"\x80\x03", "", "a Python pickle", from_pickle},
+    {"\x80\x04", "", "a Python pickle", from_pickle},
+    {"\x80\x05", "", "a Python pickle", from_pickle},
     {"RDX", "\nX\n\0"sv, "an R data file (.RData)", "in R, write.csv writes a table"},
     {"X\n\0\0"sv, "", "an R data file (.rds)", "in R, write.csv writes a table"},
     {"$FL", "SPSS", "an SPSS file (.sav)", "export it as CSV"},

@@ -5,15 +5,14 @@
 #include "infer.hpp"
 #include "message.hpp"
 #include "mlpsweep/base/digest.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep {
 namespace {
 
 using namespace data;
 
-// Labels go in folded, and a class's number in one spelling, so that no dialect shows. Results
-// files know their tables by this, so it must never change for a table that is read as before.
+// Results files know their tables by this, so it must never change for a table that is read as
+// before. Labels are folded and numbers spelt in one way, so that the dialect makes no difference.
 std::uint64_t digest_of(const Table& table, size_t repeats) {
   std::uint64_t result = digest(name_of(table.task), table.rows + repeats);
   for (const Column& column : table.columns) {
@@ -56,76 +55,54 @@ Table understand(Sheet& sheet, const Requests& requests, const ReadOptions& opti
   table.rows = sheet.rows();
   table.width = kept.size();
   table.values = sheet.release(kept);
-  const bool has_repeats = table.dependence.on == Dependence::On::repeats;
+  const bool has_repeats = table.dependence.cause == Dependence::Cause::repeats;
   const bool may_have_repeats = !requests.dependence && table.groups.empty();
   table.digest =
       digest_of(table, has_repeats || may_have_repeats ? group_repeats(table, has_repeats) : 0);
   return table;
 }
 
-Requests requests_for(const Heading& heading, const std::string& path, const ReadOptions& options,
-                      const StoredReading* stored) {
+// The source is text, matrices or a frame.
+Table read_source(auto& source, const std::string& path, const Heading& heading,
+                  const ReadOptions& options, const StoredReading* stored) {
   Requests requests = resolve_requests(options, heading, path);
   if (stored != nullptr) recall(*stored, heading, path, requests);
-  return requests;
-}
-
-// The target's numbers may be class labels, which are shown as they were written.
-void prepare_columns(Sheet& sheet, const Requests& requests) {
-  for (size_t i = 0; i < sheet.columns.size(); ++i) {
-    sheet.columns[i].is_ignored = requests.columns[i].role == Role::left_out;
-    sheet.columns[i].keeps_spelling |=
-        requests.columns[i].kind == Kind::category || i == requests.targets.front();
-  }
-}
-
-Table read_matrices(const std::string& path, ReadOptions options, const StoredReading* stored) {
-  const Matrices matrices(path);
-  if (options.target.empty()) options.target = matrices.target();
-  const Requests requests = requests_for(matrices.heading(), path, options, stored);
-  Sheet sheet(path, matrices.heading(), options.missing);
-  prepare_columns(sheet, requests);
-  sheet.fill(matrices);
-  Table table = understand(sheet, requests, options);
-  table.note = matrices.note();
-  table.file_digest = digest_of_file(path);
-  return table;
-}
-
-Table read_text(const std::string& path, const ReadOptions& options, const StoredReading* stored) {
-  const std::unique_ptr<TextRows> rows = open_text(path, options, expected_by(options));
-  const Requests requests = requests_for(rows->heading(), path, options, stored);
-  Sheet sheet(path, rows->heading(), options.missing);
-  prepare_columns(sheet, requests);
-  sheet.fill(*rows);
-  const size_t closing = requests.closing_rows ? std::min(*requests.closing_rows, sheet.rows())
-                                               : count_closing_rows(sheet);
+  Sheet sheet(path, heading, requests, options.missing);
+  sheet.fill(source);
+  size_t closing = 0;
+  if (sheet.is_text())
+    closing = requests.closing_rows ? *requests.closing_rows : count_closing_rows(sheet);
   sheet.drop_last_rows(closing);
   Table table = understand(sheet, requests, options);
-  std::vector<std::string> passed = rows->passed_over();
-  if (closing > 0)
-    passed.push_back(counted(static_cast<long long>(closing), "row") + " of totals or statistics");
-  if (!passed.empty()) table.note = fmt::format("passed over {}", fmt::join(passed, " and "));
   table.closing_rows = closing;
-  table.marks = rows->marks();
-  table.file_digest = rows->file().file_digest();
   return table;
 }
 
 }  // namespace
 
 Table read_table(const std::string& path, const ReadOptions& options, const StoredReading* stored) {
-  return holds_matrices(path) ? read_matrices(path, options, stored)
-                              : read_text(path, options, stored);
+  if (holds_matrices(path)) {
+    const Matrices matrices(path);
+    ReadOptions completed = options;
+    if (options.target.empty()) completed.target = matrices.target();
+    Table table = read_source(matrices, path, matrices.heading(), completed, stored);
+    table.note = matrices.note();
+    table.file_digest = digest_of_file(path);
+    return table;
+  }
+  const std::unique_ptr<TextRows> rows = open_text(path, options, expected_by(options));
+  Table table = read_source(*rows, path, rows->heading(), options, stored);
+  std::vector<std::string> passed = rows->passed_over();
+  if (table.closing_rows > 0)
+    passed.push_back(count_of(table.closing_rows, "row") + " of totals or statistics");
+  if (!passed.empty()) table.note = fmt::format("passed over {}", fmt::join(passed, " and "));
+  table.marks = rows->marks();
+  table.file_digest = rows->file().file_digest();
+  return table;
 }
 
 Table read_table(const Frame& frame, const ReadOptions& options, const StoredReading* stored) {
-  const Heading heading = heading_of(frame);
-  const Requests requests = requests_for(heading, frame.name, options, stored);
-  Sheet sheet(frame.name, heading, options.missing);
-  prepare_columns(sheet, requests);
-  sheet.fill(frame);
-  Table table = understand(sheet, requests, options);
+  Table table = read_source(frame, frame.name, heading_of(frame), options, stored);
   table.file_digest = table.digest;
   return table;
 }

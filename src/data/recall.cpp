@@ -4,7 +4,6 @@
 #include "infer.hpp"
 #include "kinds.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep {
 namespace {
@@ -24,17 +23,23 @@ std::vector<std::string_view> stored_fields(std::string_view line) {
   return fields;
 }
 
+void recall_role(Role role, Request& request) {
+  if ((role == Role::target) != (request.role == Role::target))
+    throw InputError("it has another target");
+  request.role = role;
+}
+
 void recall_outline(std::string_view outline, Requests& requests) {
   const std::vector<std::string_view> lines = split(outline, '\n');
   if (lines.size() != requests.columns.size() + 1) throw InputError("it has other columns");
   const std::vector<std::string_view> head = stored_fields(lines[0]);
   requests.task = parse_name<Task>(head[0]);
   requests.closing_rows = stored_number<size_t>(head[1]);
-  const Dependence dependence{parse_name<Dependence::On>(head[2]),
+  const Dependence dependence{parse_name<Dependence::Cause>(head[2]),
                               stored_number<std::int64_t>(head[3]),
                               stored_number<std::int64_t>(head[4]), std::string(head[5])};
   const bool needs_column =
-      dependence.on == Dependence::On::column || dependence.on == Dependence::On::stem;
+      dependence.cause == Dependence::Cause::column || dependence.cause == Dependence::Cause::stem;
   if (dependence.column < (needs_column ? 0 : -1) ||
       dependence.column >= std::ssize(requests.columns))
     throw InputError("it groups rows by no column");
@@ -42,10 +47,8 @@ void recall_outline(std::string_view outline, Requests& requests) {
   for (size_t i = 0; i < requests.columns.size(); ++i) {
     const std::vector<std::string_view> fields = stored_fields(lines[i + 1]);
     Request& request = requests.columns[i];
-    const auto role = parse_name<Role>(fields[0]);
-    if ((role == Role::target) != (request.role == Role::target))
-      throw InputError("it has another target");
-    request = {role,
+    recall_role(parse_name<Role>(fields[0]), request);
+    request = {request.role,
                fields[1] == "any" ? request.kind : parse_name<Kind>(fields[1]),
                parse_name<Match>(fields[2]),
                stored_number<double>(fields[3]),
@@ -83,9 +86,7 @@ void recall_line(std::string_view line, Requests& requests) {
   const size_t note = meaning.find(" (");
   for (size_t i = first - 1; i < last; ++i) {
     Request& request = requests.columns[i];
-    if ((role == Role::target) != (request.role == Role::target))
-      throw InputError("it has another target");
-    request.role = role;
+    recall_role(role, request);
     request.is_described = true;
     if (note != meaning.npos && meaning.ends_with(')') && role != Role::target)
       request.note = meaning.substr(note + 2, meaning.size() - note - 3);
@@ -101,7 +102,7 @@ void recall_description(std::string_view description, const Heading& heading, Re
   requests.is_format_1 = true;
   requests.closing_rows = count_before(lines[0], " of totals");
   const bool has_repeats = lines[0].find(" exact repeat") != std::string_view::npos;
-  requests.dependence = {has_repeats ? Dependence::On::repeats : Dependence::On::nothing};
+  requests.dependence = {has_repeats ? Dependence::Cause::repeats : Dependence::Cause::nothing};
   for (size_t i = 0; Request & request : requests.columns) {
     const bool is_declared = !heading.declared.empty() && heading.declared[i++] == Declared::labels;
     request.match = request.kind || is_declared ? Match::value : Match::folded;
@@ -118,11 +119,11 @@ void recall_description(std::string_view description, const Heading& heading, Re
 }  // namespace
 
 std::string outline(const Table& table) {
-  const auto& [on, place, pieces, sentence] = table.dependence;
+  const auto& [cause, place, pieces, sentence] = table.dependence;
   std::string text = fmt::format("{}\t{}\t{}\t{}\t{}\t{}", name_of(table.task), table.closing_rows,
-                                 name_of(on), place, pieces, sentence);
+                                 name_of(cause), place, pieces, sentence);
   for (const Column& column : table.columns) {
-    // Ticks, and classes that are numbers, are read as numbers first: among them "-" is a gap.
+    // Ticked boxes and numbered classes must be read as numbers first, so that "-" is again a gap.
     const bool are_numbers = column.role == Role::target && column.match != Match::spelling &&
                              std::ranges::all_of(column.levels, is_number_in_any_style);
     const std::string_view kind = column.levels.size() == 1 ? "any"

@@ -12,8 +12,6 @@
 namespace mlpsweep::data {
 namespace {
 
-using std::size_t;
-
 class Splitter {
  public:
   Splitter(std::string_view text, char separator, Record& record)
@@ -94,7 +92,7 @@ class Splitter {
     at_ = close + 1;
     if (separator_ != any_blanks) skip_blanks();
     if (at_ < text_.size() && !ends_cell(text_[at_])) {
-      // Text that only starts with a quotation; or, over several lines, a quote that swallows rows.
+      // The cell only starts with a quotation. If that spans lines, a stray quote swallowed rows.
       record_.has_open_quote |= lines > 0;
       record_.has_text_after_quote = true;
       at_ = open;
@@ -127,6 +125,11 @@ bool Record::fits(size_t width) const {
   return cells.size() >= width &&
          std::all_of(cells.begin() + static_cast<std::ptrdiff_t>(width), cells.end(),
                      [](std::string_view cell) { return cell.empty(); });
+}
+
+bool Record::is_comment() const {
+  return !cells.empty() &&
+         (cells[0] == "#" || cells[0].starts_with("# ") || cells[0].starts_with("##"));
 }
 
 bool split_record(std::string_view text, bool is_whole, char separator, Record& record) {

@@ -1,26 +1,30 @@
 #pragma once
 
-#include <cstddef>
 #include <forward_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "limits.hpp"
+
 namespace mlpsweep::data {
 
 inline constexpr char any_blanks = ' ';  // As a separator: a run of spaces and tabs.
 
-// One row of delimited text. Its cells are stripped views of that text, or of `unescaped`.
+// One row of delimited text. Its cells, without blanks at their ends, are views of that text, or of
+// `unescaped`.
 struct Record {
   std::vector<std::string_view> cells;  // None for a blank line.
   std::forward_list<std::string> unescaped;
-  std::size_t bytes = 0;
-  std::size_t lines = 0;
+  size_t bytes = 0;
+  size_t lines = 0;
   bool has_open_quote = false;
   bool has_text_after_quote = false;  // Such a cell is taken as it stands, quotes and all.
 
-  std::size_t filled() const;
-  bool fits(std::size_t width) const;  // It has that many cells, and then only empty ones.
+  size_t filled() const;  // Cells that are not empty.
+  bool is_comment() const;
+  bool has_content() const { return filled() > 0 && !is_comment(); }
+  bool fits(size_t width) const;  // It has that many cells, and then only empty ones.
 };
 
 // Splits off the record that `text` starts with, as RFC 4180 has it. False if there is none, or if

@@ -1,13 +1,11 @@
 // Exact repeats of rows, as after oversampling. A net would be tested on rows that it had trained
-// on. But in a table of a few coarse columns repeats are natural, and new rows will repeat old ones
-// too.
+// on. But with a few coarse columns repeats are natural, and new rows will repeat old ones too.
 #include <algorithm>
 #include <bit>
 
 #include "infer.hpp"
 #include "message.hpp"
 #include "mlpsweep/base/digest.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep::data {
 namespace {
@@ -71,10 +69,10 @@ size_t group_repeats(Table& table, bool is_settled) {
   }
   table.groups = std::move(firsts);
   table.dependence = {
-      .on = Dependence::On::repeats,
+      .cause = Dependence::Cause::repeats,
       .sentence = fmt::format(
           "The table has {} of other rows. Splits keep them together, unless --group none.",
-          counted(static_cast<long long>(copies), "exact repeat"))};
+          count_of(copies, "exact repeat"))};
   return copies;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 #include "names.hpp"
 
 namespace mlpsweep::data {
@@ -52,7 +51,7 @@ Requests resolve_requests(const ReadOptions& options, const Heading& heading,
   errors.attempt([&] {
     if (options.time.empty()) return;
     requests.is_timed = true;
-    Dependence& order = requests.dependence.emplace(Dependence{Dependence::On::order});
+    Dependence& order = requests.dependence.emplace(Dependence{Dependence::Cause::order});
     const size_t colon = options.time.find(':');
     if (colon == std::string::npos) return;
     const std::vector<size_t> columns = index.select(options.time.substr(colon + 1), "split", path);
@@ -83,7 +82,8 @@ Expected expected_by(const ReadOptions& options) {
   Expected expected;
   for (const std::string* list : {&options.target, &options.part, &options.ignore}) {
     for (const std::string_view name : split(*list, ',')) {
-      if (!name.empty() && !is_digit(name.front())) expected.names.insert(folded(name));
+      if (!name.empty() && !is_digit(name.front()) && !is_number_in_any_style(name))
+        expected.names.insert(folded(name));
     }
   }
   return expected;

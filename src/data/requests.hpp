@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +15,7 @@ struct Request {
   std::optional<Kind> kind;
   std::optional<Match> match;
   double no_reading = no_value;
-  bool has_na_label = false;
+  bool has_na_label = false;  // "NA" is a label here, not a missing value.
   std::string note;
   bool is_described = false;  // A description of format 1 has a line for it.
 };

@@ -14,7 +14,7 @@ constexpr size_t fewest_counted_rows = 5;
 constexpr size_t fewest_telling_rows = 25;  // With fewer, chance gives patterns and hides effects.
 constexpr double least_significance = 2.5;  // In standard errors.
 
-// Whole numbers that never repeat, although they lie so close together that counts would.
+// Whether whole numbers never repeat, although they lie so close together that measurements would.
 bool counts_rows_once(const Sheet& sheet, size_t column) {
   const Census& census = sheet.columns[column].census;
   const auto rows = static_cast<double>(sheet.rows());
@@ -46,7 +46,7 @@ bool holds_serials(const Sheet& sheet, size_t column, std::vector<double> values
   return 4 * distinct > 3 * std::ssize(values) && 4 * round < distinct;
 }
 
-// Whether values in a row show a trend, a bend or a likeness of neighbours that chance would not.
+// Whether a series shows a trend, a bend or a likeness of neighbours that chance would not.
 bool has_pattern(const std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
   std::vector<double> line(values.size());
@@ -61,19 +61,17 @@ bool has_pattern(const std::vector<double>& values) {
 }
 
 // An input may also act only together with another, and then it changes the residuals' size.
-bool follows(std::span<const double> numbers, const Sample& sample,
-             const std::vector<double>& residuals) {
+bool follows(Series numbers, const Sample& sample, const std::vector<double>& residuals) {
   std::vector<double> rest = in_order_of(numbers, residuals);
   if (has_pattern(in_order_of(numbers, sample.target)) || has_pattern(rest)) return true;
   for (double& value : rest) value = std::abs(value);
   return sample.classes == 0 && has_pattern(rest);
 }
 
-bool is_sorted_by_target(std::span<const double> numbers, const Sample& sample) {
+bool is_sorted_by_target(Series numbers, const Sample& sample) {
   const std::vector<double> target = in_order_of(numbers, sample.target);
   if (sample.classes == 0) return share_in_order(target) == 1;
-  size_t runs = 1;
-  for (size_t i = 1; i < target.size(); ++i) runs += target[i] != target[i - 1] ? 1 : 0;
+  const size_t runs = count_runs(target);
   return runs <= 2 * sample.classes && 2 * runs < target.size();
 }
 
@@ -84,11 +82,11 @@ std::string_view judge_row_numbers(const Sheet& sheet, size_t index, const Sampl
   const bool counts = counts_rows_once(sheet, index);
   if (!counts && !holds_serials(sheet, index, numbers)) return {};
   const double in_order = share_in_order(numbers);
-  // No quantity would rise through the file for the most part, and yet not be what it is sorted by.
+  // Numbers that mostly rise, but not always, were handed out as the rows came in.
   if (!counts && !sheet.has_header && in_order > 0.66 && in_order < 1) return "serial numbers";
   for (size_t other = 0; other < sheet.columns.size() && in_order == 1; ++other) {
     if (sheet.columns[other].holds_dates &&
-        share_in_order(times_of(sheet, other, sample.rows).values) == 1)
+        share_in_order(times_of(sheet, static_cast<std::int64_t>(other), sample.rows).values) == 1)
       return "it numbers rows that are in order of date";
   }
   const std::vector<double> residuals = sample.residuals(index);
@@ -125,6 +123,7 @@ void leave_out_row_numbers(const Sheet& sheet, const Requests& requests, Table& 
         column.missing > 0 || !census.is_whole || census.low < 0 || !has_room ||
         sheet.rows() < fewest_counted_rows)
       continue;
+    // This spares most tables the sample.
     if (i > 0 && census.low < 1e7 && !counts_rows_once(sheet, i)) continue;
     if (!sample) sample.emplace(sheet, table);
     ++judged;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "mlpsweep/data/table.hpp"
@@ -14,8 +13,8 @@ namespace mlpsweep::data {
 struct Sample {
   Sample(const Sheet& sheet, const Table& table);
 
-  // What is left of the target after the inputs, but for one column, have each explained what a
-  // straight line or their labels' means can.
+  // The target, less what each input explains by a straight line or by its labels' means. The
+  // column `withheld` is not used.
   std::vector<double> residuals(size_t withheld = SIZE_MAX) const;
 
   struct Input {
@@ -29,21 +28,5 @@ struct Sample {
   std::vector<double> target;
   size_t classes = 0;  // 0 for a regression.
 };
-
-// Over the pairs that have no NaN; 0 if either side is constant.
-double correlation(std::span<const double> a, std::span<const double> b);
-
-// Of each value with the next.
-inline double autocorrelation(std::span<const double> values) {
-  return values.size() < 2 ? 0 : correlation(values.first(values.size() - 1), values.subspan(1));
-}
-
-double variance(std::span<const double> values);
-
-// The `values` in the order of their `keys`, without those whose key is NaN. Ties are shuffled.
-std::vector<double> in_order_of(std::span<const double> keys, std::span<const double> values);
-
-// 0 to count - 1, in an order that is random but always the same.
-std::vector<std::uint32_t> shuffled_places(size_t count);
 
 }  // namespace mlpsweep::data

@@ -46,14 +46,6 @@ void require_sound(bool is_sound, const std::string& fault) {
   if (!is_sound) throw h5::Error("its schema " + fault);
 }
 
-void require_sound_slots(const Schema& schema) {
-  std::int64_t next = 0;
-  for (const Column& column : schema.columns) {
-    require_sound(column.slot == (column.role == Role::left_out ? -1 : next++),
-                  "has a column in the wrong slot");
-  }
-}
-
 void require_sound_roles(const Schema& schema) {
   const auto targets = std::ranges::count(schema.columns, Role::target, &Column::role);
   const bool classifies = schema.task == Task::classify;
@@ -84,7 +76,7 @@ void write_schema(const h5::Group& group, const Schema& schema) {
   group.set_attribute<std::int8_t>("has_header", schema.has_header ? 1 : 0);
   group.set_attribute("missing", schema.missing_cells);
   group.set_attribute("marks", schema.marks);
-  group.set_attribute("dependence", std::string(name_of(schema.dependence.on)));
+  group.set_attribute("dependence", std::string(name_of(schema.dependence.cause)));
   group.set_attribute("dependence_column", schema.dependence.column);
   std::vector<StoredColumn> columns;
   std::vector<StoredLabel> labels;
@@ -106,15 +98,18 @@ Schema read_schema(const h5::Group& group) try {
                 .missing_cells = text("missing"),
                 .marks = text("marks")};
   if (group.has_attribute("dependence")) {
-    schema.dependence = {parse_name<Dependence::On>(text("dependence")),
+    schema.dependence = {parse_name<Dependence::Cause>(text("dependence")),
                          group.attribute<std::int64_t>("dependence_column")};
   }
   h5::TableReader<StoredColumn> stored(group, "columns");
   require_sound(stored.size() <= data::most_columns, "has too many columns");
-  for (size_t i = 0; i < stored.size(); ++i) schema.columns.push_back(stored.at(i));
-  require_sound_slots(schema);
+  for (size_t i = 0; i < stored.size(); ++i) {
+    const Column& column = schema.columns.emplace_back(stored.at(i));
+    require_sound(static_cast<size_t>(column.slot) ==
+                      (column.role == Role::left_out ? SIZE_MAX : schema.width++),
+                  "has a column in the wrong slot");
+  }
   const std::vector<Column*> columns = columns_by_slot(schema);
-  schema.width = columns.size();
   using Tables = std::vector<std::string>;
   for (const auto& table : group.has("labels") ? Tables{"labels"} : Tables{"inputs", "outputs"}) {
     for (StoredLabel& label : h5::read_table<StoredLabel>(group, table)) {

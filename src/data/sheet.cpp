@@ -4,11 +4,9 @@
 #include <cstring>
 #include <numeric>
 
-#include "limits.hpp"
 #include "message.hpp"
 #include "mlpsweep/base/digest.hpp"
 #include "mlpsweep/base/machine.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep::data {
 namespace {
@@ -39,11 +37,9 @@ double SheetColumn::cell_for(std::string_view text, double number, size_t line) 
   std::uint32_t& place = place_of(hash);
   if (place == 0 && std::isnan(number) && ++texts_seen_ > 2 * most_levels) {
     const std::uint64_t start = overflow_.size();
-    if (is_prose(text)) {
-      overflow_ += fmt::format("{:x}", hash);
-    } else {
-      overflow_ += text;
-    }
+    // Prose need only be told from other prose, so its digest is enough.
+    const bool is_prose = text.size() > 48 && std::ranges::count(text, ' ') > 2;
+    overflow_ += is_prose ? std::string_view(fmt::format("{:x}", hash)) : text;
     overflow_ += '\0';
     return std::bit_cast<double>(overflow_tag | start);
   }
@@ -65,7 +61,8 @@ std::string_view SheetColumn::text_in(double cell) const {
   return is_word(cell) ? text_of(words[bits_of(cell) & ~word_tag]) : "";
 }
 
-Sheet::Sheet(std::string path, const Heading& heading, std::string_view missing_cells)
+Sheet::Sheet(std::string path, const Heading& heading, const Requests& requests,
+             std::string_view missing_cells)
     : path(std::move(path)),
       has_header(heading.has_header),
       missing(missing_cells),
@@ -75,8 +72,11 @@ Sheet::Sheet(std::string path, const Heading& heading, std::string_view missing_
   for (size_t i = 0; i < width_; ++i) {
     columns[i].name = heading.names[i];
     if (!heading.declared.empty()) columns[i].declared = heading.declared[i];
+    columns[i].is_ignored = requests.columns[i].role == Role::left_out;
+    // A target's numbers may be class labels, which are shown as they were written.
     columns[i].keeps_spelling =
-        columns[i].declared != Declared::nothing && columns[i].declared != Declared::numbers;
+        (columns[i].declared != Declared::nothing && columns[i].declared != Declared::numbers) ||
+        requests.columns[i].kind == Kind::category || i == requests.targets.front();
   }
 }
 

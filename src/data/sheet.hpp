@@ -1,7 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -11,7 +10,8 @@
 
 #include "matrices.hpp"
 #include "mlpsweep/data/frame.hpp"
-#include "text_rows.hpp"
+#include "requests.hpp"
+#include "series.hpp"
 
 namespace mlpsweep::data {
 
@@ -25,11 +25,6 @@ inline std::uint64_t bits_of(double cell) { return std::bit_cast<std::uint64_t>(
 inline bool is_word(double cell) { return (bits_of(cell) & overflow_tag) == word_tag; }
 inline bool is_overflow(double cell) { return (bits_of(cell) & overflow_tag) == overflow_tag; }
 
-// Such a text need only be told from others, so where it overflows its digest stands for it.
-inline bool is_prose(std::string_view text) {
-  return text.size() > 48 && std::ranges::count(text, ' ') > 2;
-}
-
 // A distinct text in a column. A number is a word too where its spelling may matter, as in 007.
 struct Word {
   std::uint64_t hash = 0;
@@ -39,7 +34,7 @@ struct Word {
   std::uint32_t rows = 0;
 };
 
-// What a column's cells are. Missing ones do not count.
+// How many of a column's cells are numbers, and how many are not. Missing ones do not count.
 struct Census {
   size_t numbers = 0;
   size_t bare_numbers = 0;  // Those that are not words.
@@ -48,6 +43,7 @@ struct Census {
   double high = -HUGE_VAL;
   bool is_whole = true;
 
+  size_t filled() const { return numbers + texts; }
   void add(double number, size_t rows = 1);
 };
 
@@ -64,8 +60,7 @@ class SheetColumn {
 
   std::string name;
   Declared declared = Declared::nothing;
-  bool is_ignored =
-      false;  // It is read all the same, since it may show which rows belong together.
+  bool is_ignored = false;      // It is still read, since it may show which rows belong together.
   bool keeps_spelling = false;  // Its numbers are words, as far as the limit on labels.
   bool is_read = false;         // Its words have their values under the schema.
   bool holds_dates = false;
@@ -80,16 +75,18 @@ class SheetColumn {
   std::vector<std::uint32_t> places_;  // An open-addressed table of the words' indices, plus 1.
 };
 
-// A table's cells, before they are understood.
+// A table's cells, before its schema is known.
 class Sheet {
  public:
-  Sheet(std::string path, const Heading& heading, std::string_view missing_cells);
+  Sheet(std::string path, const Heading& heading, const Requests& requests,
+        std::string_view missing_cells);
 
   void fill(TextRows& source);
   void fill(const Matrices& source);
   void fill(const Frame& source);
 
   size_t rows() const { return rows_; }
+  bool is_text() const { return first_line > 0; }
   double& at(size_t row, size_t column) { return cells_.get()[row * width_ + column]; }
   double at(size_t row, size_t column) const { return cells_.get()[row * width_ + column]; }
   double value(size_t row, size_t column) const {
@@ -97,6 +94,7 @@ class Sheet {
     return is_word(cell) ? columns[column].words[bits_of(cell) & ~word_tag].value : cell;
   }
   std::vector<double> values(size_t column, std::span<const std::uint32_t> rows) const;
+  std::vector<double> values(size_t column) const { return values(column, all_rows()); }
   std::vector<std::uint32_t> all_rows() const;
   bool is_missing(const SheetColumn& column, std::string_view text) const;
   bool is_missing(const SheetColumn& column, const Word& word) const {
@@ -104,7 +102,7 @@ class Sheet {
   }
 
   void take_census();  // Also counts each word's rows.
-  void drop_last_rows(size_t count) { rows_ -= count; }
+  void drop_last_rows(size_t count) { rows_ -= std::min(rows_, count); }
   size_t drop_rows_without(std::span<const size_t> needed);
 
   // Hands over the values of the `kept` columns, which ascend.

@@ -5,7 +5,6 @@
 
 #include "column_reader.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 #include "sheet.hpp"
 
 namespace mlpsweep {
@@ -59,8 +58,7 @@ struct Layout {
   std::vector<size_t> places;  // Of the wanted columns.
 };
 
-// New rows have all the trained table's columns, all but the targets, or only those that are
-// wanted.
+// New rows may have all the trained table's columns, all but the targets, or only the wanted ones.
 std::vector<size_t> places_by_position(const Schema& schema, const Heading& heading,
                                        Targets targets, const std::string& path) {
   std::array<Layout, 3> layouts;
@@ -75,9 +73,7 @@ std::vector<size_t> places_by_position(const Schema& schema, const Heading& head
   const size_t width = heading.names.size();
   const Layout* fit = nullptr;
   for (const Layout& layout : layouts) {
-    if (layout.width > width ||
-        layout.width + (heading.has_header ? 0 : heading.empty_columns) < width)
-      continue;
+    if (layout.width > width || layout.width + heading.empty_columns < width) continue;
     if (fit != nullptr && fit->width != layout.width && fit->places != layout.places) {
       refuse(path, 0,
              "every row ends in an empty cell, which may or may not be a column; write ? in it, or "
@@ -89,7 +85,7 @@ std::vector<size_t> places_by_position(const Schema& schema, const Heading& head
   refuse(
       path, 0,
       "has {}; where a file has no header, columns are matched by position, so it needs {}{}",
-      counted(static_cast<long long>(width), "column"), layouts[0].width,
+      count_of(width, "column"), layouts[0].width,
       targets == Targets::read ? "" : fmt::format(", or {} without the target", layouts[1].width));
 }
 
@@ -140,7 +136,7 @@ struct RowStream::State {
   size_t rows_read = 0;
   // Rows of bare separators count only once another row follows: spreadsheets end in many.
   size_t empty_rows = 0;
-  std::span<const std::string_view> waiting;
+  std::span<const std::string_view> waiting;  // The row that follows them.
 
   // Each returns the number of rows that it filled.
   size_t read_text(View<double> to, std::vector<std::string>& ids) {

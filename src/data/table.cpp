@@ -5,16 +5,17 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep {
 namespace {
 
+using data::count_of;
 using data::printable;
 
-constexpr size_t most_single_columns = 24;  // Wider tables have runs of like columns collapsed.
+constexpr size_t most_single_columns = 24;  // Wider tables have ranges of like columns collapsed.
 constexpr size_t most_lines = 40;
 constexpr size_t most_labels = 12;
 
@@ -25,20 +26,20 @@ struct ColumnRange {
   std::int64_t missing = 0;
 };
 
-std::vector<ColumnRange> find_runs(const std::vector<Column>& columns) {
+std::vector<ColumnRange> find_ranges(const std::vector<Column>& columns) {
   const auto alike = [](const Column& a, const Column& b) {
     return a.role == b.role && a.role != Role::left_out && a.kind == b.kind &&
            a.levels.size() == b.levels.size() && a.note == b.note;
   };
-  std::vector<ColumnRange> runs;
+  std::vector<ColumnRange> ranges;
   for (size_t i = 0; i < columns.size(); ++i) {
     if (i == 0 || columns.size() <= most_single_columns || !alike(columns[i - 1], columns[i])) {
-      runs.push_back({.first = i});
+      ranges.push_back({.first = i});
     }
-    runs.back().last = i;
-    runs.back().missing += columns[i].missing;
+    ranges.back().last = i;
+    ranges.back().missing += columns[i].missing;
   }
-  return runs;
+  return ranges;
 }
 
 std::string meaning(const Column& column) {
@@ -58,42 +59,41 @@ std::string meaning(const Column& column) {
 }
 
 std::string headline(const Table& table) {
-  const auto outputs = static_cast<long long>(table.outputs());
-  std::string text =
-      fmt::format("{}, {}, {}", counted(static_cast<long long>(table.rows), "row"),
-                  counted(static_cast<long long>(table.inputs()), "input"),
-                  table.task == Task::classify ? fmt::format("{} classes", with_commas(outputs))
-                                               : "regression on " + counted(outputs, "target"));
+  std::string text = fmt::format(
+      "{}, {}, {}", count_of(table.rows, "row"), count_of(table.inputs(), "input"),
+      table.task == Task::classify
+          ? fmt::format("{} classes", with_commas(static_cast<long long>(table.outputs())))
+          : "regression on " + count_of(table.outputs(), "target"));
   if (table.dropped_rows > 0) {
     text += fmt::format("; dropped {} with no target (blank, NA or the like)",
-                        counted(static_cast<long long>(table.dropped_rows), "row"));
+                        count_of(table.dropped_rows, "row"));
   }
   if (!table.note.empty()) text += "; " + table.note;
   return text + '\n';
 }
 
-// Keeps the first lines, and those of columns that are neither inputs nor left out. Returns lines
-// that count the other inputs, and that name every other column which has a note, under that note.
-std::string shorten(const Table& table, std::vector<ColumnRange>& runs) {
-  if (runs.size() <= most_lines) return {};
+// Cuts a long list down to its first ranges, the targets, the group and the part. Returns lines
+// about the rest: columns that have a note are named under it, and the others are counted.
+std::string shorten(const Table& table, std::vector<ColumnRange>& ranges) {
+  if (ranges.size() <= most_lines) return {};
   long long inputs = 0;
   std::map<std::string, std::vector<std::string>> noted;
   std::vector<ColumnRange> kept;
-  for (const ColumnRange& run : runs) {
-    const Column& column = table.columns[run.first];
+  for (const ColumnRange& range : ranges) {
+    const Column& column = table.columns[range.first];
     if (kept.size() < most_lines / 2 ||
         (column.role != Role::input && column.role != Role::left_out)) {
-      kept.push_back(run);
+      kept.push_back(range);
       continue;
     }
-    for (size_t i = run.first; i <= run.last; ++i) {
+    for (size_t i = range.first; i <= range.last; ++i) {
       inputs += column.note.empty() ? 1 : 0;
       if (!column.note.empty())
         noted[fmt::format("{} ({})", meaning(column), column.note)].push_back(
             printable(table.columns[i].name));
     }
   }
-  runs = kept;
+  ranges = kept;
   std::string text =
       inputs > 0 ? fmt::format("  not shown: {}\n", counted(inputs, "input column")) : "";
   for (const auto& [note, names] : noted)
@@ -103,14 +103,21 @@ std::string shorten(const Table& table, std::vector<ColumnRange>& runs) {
 
 }  // namespace
 
+std::vector<std::uint32_t> group_numbers(const Table& table) {
+  if (!table.groups.empty()) return table.groups;
+  std::vector<std::uint32_t> numbers(table.rows);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
 std::string describe(const Table& table) {
-  std::vector<ColumnRange> runs = find_runs(table.columns);
-  const std::string rest = shorten(table, runs);
+  std::vector<ColumnRange> ranges = find_ranges(table.columns);
+  const std::string rest = shorten(table, ranges);
   std::vector<std::string> numbers;
   std::vector<std::string> titles;
   size_t number_width = 0;
   size_t title_width = 0;
-  for (const auto& [first, last, missing] : runs) {
+  for (const auto& [first, last, missing] : ranges) {
     numbers.push_back(fmt::to_string(first + 1));
     titles.push_back(table.has_header ? printable(table.columns[first].name) : "");
     if (last > first) {
@@ -122,12 +129,12 @@ std::string describe(const Table& table) {
     title_width = std::max(title_width, titles.back().size());
   }
   std::string text = headline(table);
-  for (size_t i = 0; i < runs.size(); ++i) {
-    const Column& column = table.columns[runs[i].first];
+  for (size_t i = 0; i < ranges.size(); ++i) {
+    const Column& column = table.columns[ranges[i].first];
     text += fmt::format("  {:>{}}  {:<{}}{}", numbers[i], number_width, titles[i], title_width,
                         meaning(column));
-    if (runs[i].missing > 0 && column.role == Role::input && column.levels.size() != 1) {
-      text += fmt::format(", {} missing", with_commas(runs[i].missing));
+    if (ranges[i].missing > 0 && column.role == Role::input && column.levels.size() != 1) {
+      text += fmt::format(", {} missing", with_commas(ranges[i].missing));
     }
     text += column.note.empty() ? "\n" : fmt::format(" ({})\n", column.note);
   }

@@ -1,16 +1,20 @@
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 #include "infer.hpp"
 #include "kinds.hpp"
-#include "limits.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep::data {
 namespace {
 
 constexpr size_t most_guessed_classes = 20;
+constexpr size_t fewest_grades = 7;  // Fewer classes often lie in order by chance.
+constexpr double least_graded_share = 0.6;
+constexpr size_t most_graded_rows = 4000;
+constexpr size_t most_graded_inputs = 32;
+constexpr std::string_view is_futile = ", so there is nothing to learn; name another with --target";
 
 // Words, or a few whole values that recur: twelve prices in twelve rows are no classes.
 bool looks_like_classes(const Sheet& sheet, size_t column) {
@@ -59,7 +63,7 @@ std::string doubt_about(const Sheet& sheet, size_t last) {
   const std::string& name = sheet.columns[last].name;
   if (names_target(name) || folded(name) == "y") return {};
   if (last > 1 && counts_rows(sheet, last)) return "it is a row number";
-  if (2 * (census.texts + census.numbers) < sheet.rows()) return "most of its cells are empty";
+  if (2 * census.filled() < sheet.rows()) return "most of its cells are empty";
   const bool has_words = census.texts > census.numbers;
   const bool is_classes = looks_like_classes(sheet, last);
   for (size_t i = 0; i < last; ++i) {
@@ -83,6 +87,10 @@ std::string doubt_about(const Sheet& sheet, size_t last) {
   return {};
 }
 
+[[noreturn]] void refuse_target(const Sheet& sheet, size_t index, std::string_view fault) {
+  refuse(sheet.path, 0, "the target, column {}, {}", in_quotes(sheet.columns[index].name), fault);
+}
+
 void require_clear_default(const Sheet& sheet, size_t last) {
   const std::string doubt = doubt_about(sheet, last);
   if (doubt.empty()) return;
@@ -91,45 +99,77 @@ void require_clear_default(const Sheet& sheet, size_t last) {
          in_quotes(sheet.columns[last].name), doubt);
 }
 
-void require_usable_classes(const Sheet& sheet, size_t classes, const Census& census,
-                            const Column& column) {
-  const size_t filled = census.numbers + census.texts;
+void require_few_classes(const Sheet& sheet, size_t index, size_t classes) {
+  const size_t filled = sheet.columns[index].census.filled();
   if (classes > most_classes || (classes > 4 && 3 * classes > 2 * filled) ||
       (classes > 100 && 3 * classes > filled)) {
-    refuse(sheet.path, 0,
-           "the target, column {}, has {}{} different values in {}: too many for classes; name "
-           "another with --target",
-           in_quotes(column.name), classes > most_levels ? "over " : "",
-           with_commas(static_cast<long long>(std::min(classes, most_levels))),
-           counted(static_cast<long long>(filled), "row"));
+    refuse_target(sheet, index,
+                  fmt::format("has {}{} in {}: too many for classes; name another with --target",
+                              classes > most_levels ? "over " : "",
+                              count_of(std::min(classes, most_levels), "different value"),
+                              count_of(filled, "row")));
   }
-  if (classes == 1) {
-    refuse(sheet.path, 0,
-           "the target, column {}, has one class only, {}, so there is nothing to learn; name "
-           "another with --target",
-           in_quotes(column.name), in_quotes(column.levels.front()));
+}
+
+// Whether whole numbers that could be classes are a score or a count. Then the inputs' means move
+// steadily from one value to the next, so that straight lines explain most of what the means do.
+// For k classes in no order they explain about 1 / (k - 1) of it.
+bool is_graded(const Sheet& sheet, size_t target, const Requests& requests) {
+  std::map<double, std::vector<std::uint32_t>> grades;
+  for (size_t row = 0; row < sheet.rows(); row += 1 + sheet.rows() / most_graded_rows) {
+    if (const double grade = sheet.value(row, target); !std::isnan(grade))
+      grades[grade].push_back(static_cast<std::uint32_t>(row));
   }
+  if (grades.size() < fewest_grades) return false;
+  double by_line = 0;  // These add up shares of the inputs' variances.
+  double by_means = 0;
+  double by_chance = 0;
+  for (size_t i = 0; i < sheet.columns.size(); i += 1 + sheet.columns.size() / most_graded_inputs) {
+    if (requests.columns[i].role) continue;
+    std::vector<double> targets;
+    std::vector<double> values;
+    Tally all;
+    double within = 0;
+    for (const auto& [grade, rows] : grades) {
+      Tally own;
+      for (const double value : sheet.values(i, rows)) {
+        targets.push_back(grade);
+        own.add(values.emplace_back(value));
+        all.add(value);
+      }
+      within += own.deviations();
+    }
+    // This passes over constants, and numbers that were handed out class by class.
+    if (!(within > 0.05 * all.deviations()) || all.low >= all.high) continue;
+    by_line += std::pow(correlation(targets, values), 2);
+    by_means += 1 - within / all.deviations();
+    by_chance += static_cast<double>(grades.size() - 1) / all.count;
+  }
+  return by_means > 2 * by_chance && by_line > least_graded_share * by_means;
 }
 
 void add_note(Column& column, std::string_view note) {
   column.note += fmt::format("{}{}", column.note.empty() ? "" : "; ", note);
 }
 
-void settle_classes(Sheet& sheet, size_t index, Request request, bool is_listed, Column& column) {
+void settle_classes(Sheet& sheet, size_t index, Request request, bool lists_missing,
+                    Column& column) {
   Labels labels = labels_of(sheet, index);
-  const Census& census = sheet.columns[index].census;
-  if (labels.size() > most_levels) require_usable_classes(sheet, labels.size(), census, column);
-  if (!request.match && !is_listed && may_have_na_label(sheet, index, labels)) {
+  if (labels.size() > most_levels) require_few_classes(sheet, index, labels.size());
+  if (!request.match && !lists_missing && may_have_na_label(sheet, index, labels)) {
     if (!request.kind) {
-      refuse(sheet.path, 0,
-             "the target, column {0}, holds NA beside {1} and {2}; give --categorical {0} if NA is "
-             "a class, or --missing NA if it means no value",
-             in_quotes(column.name), labels[0].text, labels[1].text);
+      refuse_target(sheet, index,
+                    fmt::format("holds NA beside {} and {}; give --categorical {} if NA is a "
+                                "class, or --missing NA if it means no value",
+                                labels[0].text, labels[1].text, in_quotes(column.name)));
     }
     request.has_na_label = true;
   }
   read_as_labels(sheet, index, std::move(labels), request, column);
-  require_usable_classes(sheet, column.levels.size(), census, column);
+  require_few_classes(sheet, index, column.levels.size());
+  if (column.levels.size() == 1)
+    refuse_target(sheet, index,
+                  fmt::format("has one class only, {}{}", in_quotes(column.levels[0]), is_futile));
   std::vector<size_t> sizes(column.levels.size());
   for (size_t row = 0; row < sheet.rows(); ++row) {
     if (const double level = sheet.value(row, index); level >= 0)
@@ -152,29 +192,27 @@ bool holds_codes(const Sheet& sheet, size_t index, std::optional<Task> task) {
                          (task || (are_few && 3 * labels.size() <= sheet.rows()));
   if (!is_padded && !has_twins) return false;
   if (task || (is_padded && are_few)) return true;
-  refuse(sheet.path, 0,
-         "the target, column {}, holds numbers that may be codes ({}); give --task classify or "
-         "--task regress",
-         in_quotes(sheet.columns[index].name),
-         is_padded ? "some have leading zeros" : fmt::format("both {} and {}", twins[0], twins[1]));
+  refuse_target(
+      sheet, index,
+      fmt::format("holds numbers that may be codes ({}); give --task classify or --task regress",
+                  is_padded ? "some have leading zeros"
+                            : fmt::format("both {} and {}", twins[0], twins[1])));
 }
 
 void require_no_code(const Sheet& sheet, size_t index) {
   const std::vector<double> codes = codes_for_no_reading(sheet, index);
   if (codes.empty()) return;
-  refuse(sheet.path, 0,
-         "the target, column {0}, holds {1}, far from all its other values; give --missing {1} "
-         "if that means no value, or else --numeric or --categorical",
-         in_quotes(sheet.columns[index].name), codes.front());
+  refuse_target(sheet, index,
+                fmt::format("holds {0}, far from all its other values; give --missing {0} if that "
+                            "means no value, or else --numeric or --categorical",
+                            codes.front()));
 }
 
 Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Table& table) {
   Column& column = table.columns[index];
   const Request& request = requests.columns[index];
-  if (sheet.columns[index].census.numbers + sheet.columns[index].census.texts == 0) {
-    refuse(sheet.path, 0, "the target, column {}, has no values; name another with --target",
-           in_quotes(column.name));
-  }
+  if (sheet.columns[index].census.filled() == 0)
+    refuse_target(sheet, index, "has no values; name another with --target");
   std::optional<Task> task = requests.task;
   if (request.kind && !task) task = request.kind == Kind::category ? Task::classify : Task::regress;
   const bool is_guessed = !request.kind && !requests.is_recalled;
@@ -194,6 +232,10 @@ Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Table& 
   if (requests.is_target_guessed && !requests.is_recalled) require_clear_default(sheet, index);
   if (is_guessed && !has_labels) require_no_code(sheet, index);
   const bool is_classes = has_labels || (is_alone && looks_like_classes(sheet, index));
+  if (is_classes && !has_labels && !task && is_guessed && is_graded(sheet, index, requests)) {
+    column.note = "the inputs follow its values in order; for classes, give --task classify";
+    return Task::regress;
+  }
   if (task.value_or(is_classes ? Task::classify : Task::regress) == Task::regress)
     return Task::regress;
   settle_classes(sheet, index, request, !table.missing_cells.empty(), column);
@@ -214,12 +256,8 @@ void settle_targets(Sheet& sheet, const Requests& requests, Table& table) {
   if (table.dropped_rows > 0) sheet.take_census();
   for (const size_t index : requests.targets) {
     const Census& census = sheet.columns[index].census;
-    if (table.task == Task::regress && census.low == census.high) {
-      refuse(sheet.path, 0,
-             "the target, column {}, is {} in every row, so there is nothing to learn; name "
-             "another with --target",
-             in_quotes(table.columns[index].name), census.low);
-    }
+    if (table.task == Task::regress && census.low == census.high)
+      refuse_target(sheet, index, fmt::format("is {} in every row{}", census.low, is_futile));
   }
 }
 

@@ -5,57 +5,27 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <utility>
 
-#include "limits.hpp"
 #include "message.hpp"
 #include "mlpsweep/base/digest.hpp"
-#include "mlpsweep/base/text.hpp"
 #include "mlpsweep/data/read.hpp"
 
 namespace mlpsweep::data {
 namespace {
 
-using std::size_t;
-
-constexpr size_t block_bytes = size_t{1} << 18;
+constexpr size_t block_bytes = size_t{1} << 18;  // Stored digests of files depend on it.
 
 // Tables of little but zeros shrink about 300 times, and deflate's limit is 1,032.
 constexpr size_t most_inflation = 500;
 constexpr size_t freely_inflated_bytes = 32'000'000;
 
-// Reads blocks of one size, so that the digest is the same through a pipe.
-class Blocks {
- public:
-  explicit Blocks(const std::string& path) : path_(path), file_(std::fopen(path.c_str(), "rb")) {
-    if (!file_) fail();
-  }
-
-  std::string_view next() {
-    const size_t size = std::fread(block_.data(), 1, block_.size(), file_.get());
-    if (std::ferror(file_.get()) != 0) fail();
-    const std::string_view bytes(block_.data(), size);
-    if (size > 0) digest_ = digest(bytes, digest_);
-    return bytes;
-  }
-
-  std::uint64_t digest_so_far() const { return digest_; }
-
- private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  [[noreturn]] void fail() const { refuse(path_, 0, "cannot be read: {}", std::strerror(errno)); }
-
-  std::string path_;
-  std::unique_ptr<std::FILE, Close> file_;
-  std::string block_ = std::string(block_bytes, '\0');
-  std::uint64_t digest_ = 0;
-};
+[[noreturn]] void refuse_unreadable(const std::string& path) {
+  refuse(path, 0, "cannot be read: {}", std::strerror(errno));
+}
 
 bool is_ascii(std::string_view bytes) {
   unsigned char all = 0;
@@ -64,74 +34,6 @@ bool is_ascii(std::string_view bytes) {
 }
 
 }  // namespace
-
-class TextFile::Bytes {
- public:
-  explicit Bytes(const std::string& path) : path_(path), blocks_(path), unread_(blocks_.next()) {
-    std::error_code no_size;
-    size_ = std::filesystem::file_size(path, no_size);
-    if (no_size) size_ = 0;
-    is_gzip_ = unread_.starts_with("\x1f\x8b");
-    if (is_gzip_ && inflateInit2(&gzip_, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
-  }
-  Bytes(const Bytes&) = delete;
-  Bytes& operator=(const Bytes&) = delete;
-  ~Bytes() { inflateEnd(&gzip_); }
-
-  // Empty at the end of the file.
-  std::string_view next() {
-    for (;;) {
-      if (unread_.empty()) unread_ = blocks_.next();
-      if (unread_.empty() && !is_inside_member_) return {};
-      const size_t before = unread_.size();
-      const std::string_view bytes = is_gzip_ ? inflate_some() : std::exchange(unread_, {});
-      taken_ += before - unread_.size();
-      given_ += bytes.size();
-      if (given_ > freely_inflated_bytes && given_ > most_inflation * taken_) {
-        refuse(path_, 0, "inflates more than {} times; if it is a table, gunzip it first",
-               most_inflation);
-      }
-      if (!bytes.empty()) return bytes;
-    }
-  }
-
-  double share_taken() const {
-    return taken_ < size_ ? static_cast<double>(taken_) / static_cast<double>(size_) : 1;
-  }
-  std::uint64_t file_digest() const { return blocks_.digest_so_far(); }
-
- private:
-  std::string_view inflate_some() {
-    if (!is_inside_member_ && unread_.starts_with('\0')) {  // Tape and tar pad a file with zeros.
-      unread_.remove_prefix(std::min(unread_.size(), unread_.find_first_not_of('\0')));
-      return {};
-    }
-    inflated_.resize(block_bytes);
-    gzip_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(unread_.data()));
-    gzip_.avail_in = static_cast<uInt>(unread_.size());
-    gzip_.next_out = reinterpret_cast<Bytef*>(inflated_.data());
-    gzip_.avail_out = block_bytes;
-    const int status = inflate(&gzip_, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END) {
-      refuse(path_, 0, "the gzip data is cut short or damaged; copy the file again");
-    }
-    is_inside_member_ = status == Z_OK;
-    if (!is_inside_member_) inflateReset(&gzip_);  // bgzip and cat write one after another.
-    unread_.remove_prefix(unread_.size() - gzip_.avail_in);
-    return {inflated_.data(), block_bytes - gzip_.avail_out};
-  }
-
-  std::string path_;
-  Blocks blocks_;
-  std::string_view unread_;
-  size_t size_ = 0;
-  size_t taken_ = 0;
-  size_t given_ = 0;
-  bool is_gzip_ = false;
-  bool is_inside_member_ = false;
-  z_stream gzip_{};
-  std::string inflated_;
-};
 
 class TextFile::Decoder {
  public:
@@ -176,8 +78,14 @@ class TextFile::Decoder {
 
 TextFile::TextFile(std::string path, const std::string& encoding)
     : path_(std::move(path)),
-      bytes_(std::make_unique<Bytes>(path_)),
-      decoder_(std::make_unique<Decoder>(encoding)) {
+      file_(gzopen(path_.c_str(), "rb"), gzclose),
+      block_(block_bytes, '\0') {
+  if (!file_) refuse_unreadable(path_);
+  gzbuffer(file_.get(), block_bytes / 2);  // The most that lets zlib write straight into a block.
+  decoder_ = std::make_unique<Decoder>(encoding);
+  std::error_code is_pipe;
+  file_bytes_ = std::filesystem::file_size(path_, is_pipe);
+  if (is_pipe) file_bytes_ = 0;
   widen();
   if (constexpr std::string_view bom = "\xef\xbb\xbf"; window().starts_with(bom)) {
     advance(bom.size(), 0);
@@ -186,8 +94,27 @@ TextFile::TextFile(std::string path, const std::string& encoding)
 
 TextFile::~TextFile() = default;
 
+// zlib inflates a gzipped file, and passes any other on as it is.
+std::string_view TextFile::read_block() {
+  const int size = gzread(file_.get(), block_.data(), block_bytes);
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_ERRNO) refuse_unreadable(path_);
+  if (status != Z_OK)
+    refuse(path_, 0, "the gzip data is cut short or damaged; copy the file again");
+  const auto inflated = static_cast<size_t>(gztell(file_.get()));
+  if (inflated > freely_inflated_bytes &&
+      inflated / most_inflation > static_cast<size_t>(gzoffset(file_.get()))) {
+    refuse(path_, 0, "inflates more than {} times; if it is a table, gunzip it first",
+           most_inflation);
+  }
+  const std::string_view bytes(block_.data(), static_cast<size_t>(size));
+  if (size > 0) digest_ = digest(bytes, digest_);
+  return bytes;
+}
+
 void TextFile::append_block() {
-  const std::string_view bytes = bytes_->next();
+  const std::string_view bytes = read_block();
   const size_t old_size = text_.size();
   if (old_size + passed_ == 0) require_no_other_format(path_, bytes);
   const bool is_valid = decoder_->append(bytes, text_);
@@ -230,11 +157,17 @@ bool TextFile::take_line(std::string_view& line) {
 }
 
 double TextFile::share_read() const {
-  return bytes_->share_taken() * static_cast<double>(passed_ + 1) /
+  const double share_taken = file_bytes_ > 0 ? static_cast<double>(gzoffset(file_.get())) /
+                                                   static_cast<double>(file_bytes_)
+                                             : 1;
+  return std::min(1.0, share_taken) * static_cast<double>(passed_ + 1) /
          static_cast<double>(passed_ + 1 + window().size());
 }
 
-std::uint64_t TextFile::file_digest() const { return bytes_->file_digest(); }
+// A pipe cannot be read again, so there the inflated bytes stand for the gzipped ones.
+std::uint64_t TextFile::file_digest() const {
+  return gzdirect(file_.get()) != 0 || file_bytes_ == 0 ? digest_ : digest_of_file(path_);
+}
 
 size_t count_lines(std::string_view text) {
   return static_cast<size_t>(
@@ -244,7 +177,11 @@ size_t count_lines(std::string_view text) {
 }  // namespace mlpsweep::data
 
 std::uint64_t mlpsweep::digest_of_file(const std::string& path) {
-  data::Blocks blocks(path);
-  while (!blocks.next().empty()) continue;
-  return blocks.digest_so_far();
+  std::ifstream file(path, std::ios::binary);
+  std::string block(data::block_bytes, '\0');
+  std::uint64_t result = 0;
+  while (const std::streamsize size = file.read(block.data(), std::ssize(block)).gcount())
+    result = digest(std::string_view(block.data(), static_cast<size_t>(size)), result);
+  if (!file.eof()) data::refuse_unreadable(path);
+  return result;
 }

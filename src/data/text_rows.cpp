@@ -2,9 +2,7 @@
 
 #include <unordered_map>
 
-#include "limits.hpp"
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 
 namespace mlpsweep::data {
 namespace {
@@ -21,7 +19,7 @@ std::string first_words(std::string_view text) {
 
 void Heading::make_names_distinct() {
   std::unordered_map<std::string, int> uses;
-  for (std::size_t i = 0; i < names.size(); ++i) {
+  for (size_t i = 0; i < names.size(); ++i) {
     if (names[i].size() > 2 && names[i].starts_with('\'') && names[i].ends_with('\'')) {
       names[i] = names[i].substr(1, names[i].size() - 2);
     }
@@ -47,7 +45,7 @@ std::unique_ptr<TextRows> open_text(const std::string& path, const ReadOptions& 
   return open_delimited(std::move(file), options, expected);
 }
 
-void require_few_columns(const std::string& path, std::size_t columns) {
+void require_few_columns(const std::string& path, size_t columns) {
   if (columns > most_columns) {
     refuse(path, 0, "has more than the limit of {} columns", with_commas(most_columns));
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,26 +12,6 @@
 #include "text_file.hpp"
 
 namespace mlpsweep::data {
-
-// What is known of a column's cells before they are read.
-enum class Declared {
-  nothing,
-  some_words,  // The first rows have words, so the numbers among them may be labels too.
-  numbers,
-  labels,  // From a list, to be taken as they stand.
-  words,   // Text, even where it spells a number.
-  dates,
-};
-
-// What a file says of its columns before its first row.
-struct Heading {
-  std::vector<std::string> names;  // Distinct. Without a header, numbers from 1.
-  std::vector<Declared> declared;  // Empty if it says nothing.
-  bool has_header = true;
-  std::size_t empty_columns = 0;  // As in Start.
-
-  void make_names_distinct();  // Names the unnamed, and numbers the repeats of a name.
-};
 
 // The rows of a table that is written as text.
 class TextRows {
@@ -49,13 +28,13 @@ class TextRows {
   const TextFile& file() const { return *file_; }
   const Heading& heading() const { return heading_; }
   NumberStyle style() const { return style_; }
-  std::size_t line() const { return line_; }  // Of the last row.
+  size_t line() const { return line_; }  // Of the last row.
 
  protected:
   std::unique_ptr<TextFile> file_;
   Heading heading_;
   NumberStyle style_;
-  std::size_t line_ = 0;
+  size_t line_ = 0;
 };
 
 std::unique_ptr<TextRows> open_text(const std::string& path, const ReadOptions& options,
@@ -65,6 +44,6 @@ std::unique_ptr<TextRows> open_arff(std::unique_ptr<TextFile> file);
 std::unique_ptr<TextRows> open_delimited(std::unique_ptr<TextFile> file, const ReadOptions& options,
                                          const Expected& expected);
 
-void require_few_columns(const std::string& path, std::size_t columns);
+void require_few_columns(const std::string& path, size_t columns);
 
 }  // namespace mlpsweep::data

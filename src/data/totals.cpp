@@ -1,5 +1,5 @@
+// The rows of sums, means and the like that people add below a table in a spreadsheet.
 #include <algorithm>
-#include <map>
 #include <optional>
 
 #include "infer.hpp"
@@ -10,7 +10,8 @@ namespace {
 constexpr size_t fewest_summed = 3;
 constexpr size_t most_closing_rows = 16;
 
-// The word that a row starts with, if no row above has it there. It has no blanks or stops.
+// The word that a row starts with, if no row above has it there. Blanks, stops and colons are
+// removed.
 std::string own_label(const Sheet& sheet, size_t row) {
   for (size_t column = 0; column < std::min<size_t>(3, sheet.columns.size()); ++column) {
     const SheetColumn& cells = sheet.columns[column];
@@ -27,71 +28,32 @@ std::string own_label(const Sheet& sheet, size_t row) {
   return {};
 }
 
-// Of a column's numbers so far.
-struct Tally {
-  double count = 0;
-  double total = 0;
-  double squares = 0;
-  double low = HUGE_VAL;
-  double high = -HUGE_VAL;
-  size_t nonzero = 0;
-
-  void add(double cell) {
-    if (std::isnan(cell)) return;
-    count += 1;
-    total += cell;
-    squares += cell * cell;
-    low = std::min(low, cell);
-    high = std::max(high, cell);
-    nonzero += cell != 0 ? 1 : 0;
-  }
-  double deviation() const {
-    return std::sqrt(std::max(0.0, squares - total * total / count) / (count - 1));
-  }
-};
-
-enum class Statistic { sum, mean, deviation, error, least, most, count, other };
-
-std::optional<Statistic> statistic_named(const std::string& label) {
-  using enum Statistic;
-  static const std::map<std::string, Statistic> known{
-      {"total", other},      {"totals", other},
-      {"grandtotal", other}, {"sum", other},
-      {"median", other},     {"variance", other},
-      {"mean", mean},        {"average", mean},
-      {"avg", mean},         {"sd", deviation},
-      {"std", deviation},    {"stdev", deviation},
-      {"stddev", deviation}, {"standarddeviation", deviation},
-      {"se", error},         {"sem", error},
-      {"stderr", error},     {"standarderror", error},
-      {"min", least},        {"minimum", least},
-      {"max", most},         {"maximum", most},
-      {"count", count},      {"n", count}};
-  const auto found = known.find(label);
-  return found == known.end() ? std::nullopt : std::optional(found->second);
+bool names_sum(std::string_view label) {
+  return is_among(label, {"total", "totals", "grandtotal", "sum"});
 }
 
-bool agrees(double cell, Statistic statistic, const Tally& above) {
-  if (above.nonzero < fewest_summed) return false;
-  const auto is_near = [&](double value) {
-    return std::abs(cell - value) < 0.02 * std::abs(value) + 0.05 * above.deviation();
-  };
-  switch (statistic) {
-    case Statistic::mean:
-      return is_near(above.total / above.count);
-    case Statistic::deviation:
-      return is_near(above.deviation());
-    case Statistic::error:
-      return is_near(above.deviation() / std::sqrt(above.count));
-    case Statistic::least:
-      return is_near(above.low);
-    case Statistic::most:
-      return is_near(above.high);
-    case Statistic::count:
-      return cell == above.count;
-    default:
-      return std::abs(cell - above.total) < 1e-4 * std::abs(above.total);
-  }
+// The statistic that a label names, if any.
+std::optional<double> statistic(std::string_view label, const Tally& above) {
+  if (names_sum(label)) return above.total;
+  if (is_among(label, {"mean", "average", "avg"})) return above.mean();
+  if (is_among(label, {"sd", "std", "stdev", "stddev", "standarddeviation"})) return above.sd();
+  if (is_among(label, {"se", "sem", "stderr", "standarderror"}))
+    return above.sd() / std::sqrt(above.count);
+  if (is_among(label, {"min", "minimum"})) return above.low;
+  if (is_among(label, {"max", "maximum"})) return above.high;
+  if (is_among(label, {"count", "n"})) return above.count;
+  return std::nullopt;
+}
+
+// Whether a cell is the statistic that its row's label names, as rounded for show, or else the sum.
+bool agrees(double cell, std::string_view label, const Tally& above) {
+  if (above.count < fewest_summed || above.squares == 0) return false;
+  const std::optional<double> named = statistic(label, above);
+  // A column with one value other than 0 has its sum in that row too.
+  if (!named)
+    return cell != above.high && std::abs(cell - above.total) < 1e-4 * std::abs(above.total);
+  if (is_among(label, {"count", "n"})) return cell == *named;
+  return std::abs(cell - *named) < 0.02 * std::abs(*named) + 0.05 * above.sd();
 }
 
 size_t count_numbers(const Sheet& sheet, size_t row) {
@@ -101,23 +63,26 @@ size_t count_numbers(const Sheet& sheet, size_t row) {
   return numbers;
 }
 
-// "Max" may be a person and "SD" a state, so most labels must be borne out by the row's numbers.
+// "Max" may be a person, "SD" a state and "Total" a company, so the row's numbers must agree.
 bool sums_up(const Sheet& sheet, size_t row, const std::vector<Tally>& above) {
-  const std::optional<Statistic> named = statistic_named(own_label(sheet, row));
-  if (named == Statistic::other) return true;
+  const std::string label = own_label(sheet, row);
+  if (label == "median" || label == "variance") return true;
+  const auto is_empty = [&](size_t at, size_t i) {
+    return bits_of(sheet.at(at, i)) == bits_of(no_value);
+  };
   size_t matches = 0;
-  bool stands_out = named.has_value();
+  bool stands_out = false;  // It lacks a cell that the row above has, or has a far larger number.
   for (size_t i = 0; i < above.size(); ++i) {
     const double number = sheet.value(row, i);
-    const bool matches_here = agrees(number, named.value_or(Statistic::sum), above[i]);
+    const bool matches_here = agrees(number, label, above[i]);
     matches += matches_here ? 1 : 0;
-    // In a series that doubles, each row is about the sum of those above. A row of totals lacks
-    // a cell that they have, or it is far more than twice any of them.
-    stands_out |= std::isnan(number) ? bits_of(sheet.at(row, i)) == bits_of(no_value) &&
-                                           bits_of(sheet.at(row - 1, i)) != bits_of(no_value)
-                                     : matches_here && above[i].high < 0.4 * number;
+    stands_out |= (is_empty(row, i) && !is_empty(row - 1, i)) ||
+                  ((matches_here || names_sum(label)) && above[i].high < 0.4 * number);
   }
-  return stands_out && matches >= (named ? 1 : 2) && 2 * matches > count_numbers(sheet, row);
+  if (names_sum(label)) return matches > 0 || stands_out;
+  const bool most_match = 2 * matches > count_numbers(sheet, row);
+  // Without a label, sums are not enough: in a series that doubles, each row is about such a sum.
+  return most_match && (statistic(label, {}) || (matches > 1 && stands_out));
 }
 
 // Rows of values after a total would make it a subtotal, or an odd row of the table.
@@ -129,7 +94,7 @@ bool closes_table(const Sheet& sheet, size_t first, const std::vector<Tally>& ab
   for (size_t row = first + 1; row < sheet.rows(); ++row) {
     if (count_numbers(sheet, row) == 0) continue;
     const std::string label = own_label(sheet, row);
-    const bool is_sure = statistic_named(label) || sums_up(sheet, row, above);
+    const bool is_sure = statistic(label, {}) || sums_up(sheet, row, above);
     ++(is_sure ? sure : others);
     ends_well = is_sure || !label.empty();
   }

@@ -12,7 +12,7 @@ namespace mlpsweep {
 namespace {
 
 constexpr size_t most_ranked_rows = 2000;
-constexpr double outlier_spread = 3;      // Times that of the clipped values.
+constexpr double outlier_spread = 3;      // The sd of all values over that of the clipped ones.
 constexpr double rounding_share = 1e-13;  // Of a number's size: a few hundred last digits.
 constexpr double narrow_share = 1e-5;
 
@@ -46,7 +46,7 @@ Fences fences_of(std::vector<double> values) {
 
 // Of the values that one slot holds in some rows, the missing ones apart.
 struct Statistics {
-  Fences fences;  // The others are of values that were moved inside these.
+  Fences fences;  // Values are held within these before they are counted.
   double count = 0;
   double mean = 0;
   double squares = 0;  // Of the distances from the mean.
@@ -131,7 +131,7 @@ class Encoder {
     const Statistics& seen = slots_[slot];
     const double gaps = 1 - seen.count / static_cast<double>(rows_.size());
     if (seen.count == 0) return;
-    // A lone label is a tick, and a blank the want of one.
+    // A column with one label is a ticked box, so a blank is 0 and not missing.
     if (column.levels.size() == 1) {
       const double share = seen.count / static_cast<double>(rows_.size());
       if (gaps > 0) features.push_back(flag_feature({slot, 0}, share, options_.scale));

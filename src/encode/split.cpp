@@ -15,8 +15,8 @@ namespace {
 
 enum class Part : std::uint8_t { train, validation, test, unused };
 
-// The rows that stay together, as groups or one by one, in an order that is then cut into parts.
-// Every worker splits the whole table, so this takes few bytes for each row.
+// A block is a group of rows that stay together, or else a single row. Blocks are put in an order,
+// which is then cut into parts. Every worker splits the whole table, so few bytes are kept per row.
 class Blocks {
  public:
   // A group's stratum is the class of most of its rows (Boyer and Moore's vote).
@@ -76,7 +76,7 @@ class Blocks {
     std::vector<double> before(places.size());
     std::vector<size_t> taken(places.size());
     using Next =
-        std::pair<double, std::uint32_t>;  // How far into its stratum it is, and its place.
+        std::pair<double, std::uint32_t>;  // A block's depth in its stratum, and its place.
     std::priority_queue<Next, std::vector<Next>, std::greater<>> next;
     for (const std::uint32_t id : order) total[strata_[id]] += size_of(id);
     for (const std::vector<std::uint32_t>& stratum : places) {
@@ -137,9 +137,9 @@ class Blocks {
 
 void require_blocks(const Table& table, const SplitPlan& plan, size_t have, size_t need) {
   if (have >= need) return;
-  const auto& [on, column, pieces, sentence] = table.dependence;
+  const auto& [cause, column, pieces, sentence] = table.dependence;
   const std::string what =
-      on == Dependence::On::order ? "different times"
+      cause == Dependence::Cause::order ? "different times"
       : column < 0
           ? "rows"
           : fmt::format("groups in column \"{}\"", table.columns[static_cast<size_t>(column)].name);
@@ -163,7 +163,7 @@ class Timeline {
 
   size_t times() const { return starts_.size(); }
 
-  // Starts at a random time, and goes on from the first time after the last.
+  // Starts the line at a random time, and wraps around at its end.
   void rotate(Random random) {
     const size_t first = random.below(times());
     const size_t shift = starts_[first];

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "mlpsweep/base/random.hpp"
-#include "mlpsweep/data/groups.hpp"
 #include "mlpsweep/encode/split.hpp"
 #include "mlpsweep/sweep/grid.hpp"
 

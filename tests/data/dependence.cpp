@@ -5,12 +5,11 @@
 
 #include "files.hpp"
 #include "mlpsweep/base/random.hpp"
-#include "mlpsweep/data/groups.hpp"
 
 namespace mlpsweep::test {
 namespace {
 
-using On = Dependence::On;
+using Cause = Dependence::Cause;
 
 double normal(Random& random) {
   return std::sqrt(-2 * std::log(1 - random.uniform())) * std::cos(6.283185307 * random.uniform());
@@ -161,12 +160,12 @@ TEST_CASE("drift is found in the file's order, and by its dates if the file is s
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
     const std::vector<std::string> rows = drifting_rows(seed, 600);
     const Table plain = read(lines("a,b,c,d,e,y", 600, [&](int i) { return rows[i]; }));
-    CHECK(plain.dependence.on == On::order);
+    CHECK(plain.dependence.cause == Cause::order);
     CHECK(std::ranges::is_sorted(plain.times));
     const Table dated = read(lines("at,a,b,c,d,e,y", 600, [&](int i) {
       return minute(i * 271 % 600) + ',' + rows[i * 271 % 600];
     }));
-    REQUIRE(dated.dependence.on == On::order);
+    REQUIRE(dated.dependence.cause == Cause::order);
     CHECK(dated.times[1] == 271);
   }
 }
@@ -225,7 +224,7 @@ TEST_CASE("exact repeats of fine rows stay together") {
   const Table table = read(lines("a,b,y", 90, [](int i) {
     return fmt::format("{},{},{}", measured(i % 70), measured(100 + i % 70), i % 2);
   }));
-  CHECK(table.dependence.on == On::repeats);
+  CHECK(table.dependence.cause == Cause::repeats);
   CHECK(table.groups[75] == table.groups[5]);
 }
 
@@ -281,6 +280,11 @@ TEST_CASE("an input or a pair that is the target in disguise is named, and kept"
           return rounded(9 * a + b / 2 + c / 2);
         }).empty());
   CHECK(leaking([](double a, double b, double c) { return a + b + c > 15 ? "p" : "q"; }).empty());
+  const Table with_gaps = read(lines("a,b,c,y", 100, [](int i) {
+    return fmt::format("{},{},{},{}", i % 4 == 0 ? NAN : measured(i), measured(i + 100),
+                       measured(i + 200), measured(i) + measured(i + 100));
+  }));
+  CHECK_SAYS(describe(with_gaps), "Columns \"a\" and \"b\" together give \"y\"");
   const Table recoded = read(lines("code,x,y", 60, [](int i) {
     return fmt::format("k{},{},{}", i % 3, measured(i), "pqr"[i % 3]);
   }));

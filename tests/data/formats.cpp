@@ -158,6 +158,15 @@ TEST_CASE("files as people save them give the clean file's values and digest") {
   CHECK(read(replaced(clean, "dog", "eel")).digest != expected.digest);
 }
 
+TEST_CASE("a table's file digest is that of the file's bytes, gzipped or not") {
+  const Scratch scratch;
+  const std::string text =
+      lines("x,y", 60'000, [](int i) { return fmt::format("{}.5,{}", i, i % 2); });
+  for (const std::string& path :
+       {scratch.write("t.csv", text), scratch.write("t.gz", gzipped(text))})
+    CHECK(read_table(path, {}).file_digest == digest_of_file(path));
+}
+
 TEST_CASE("rows and characters that straddle the reader's blocks are whole") {
   const Table table = read(lines("x,y", 60'000, [](int i) {
     return fmt::format("{}.5,{}\r", i, i % 3 == 0 ? "\"\u6771\r\n\u4eac\"" : "\u00e9");

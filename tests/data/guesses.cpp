@@ -172,7 +172,10 @@ TEST_CASE("inputs that only resemble dates, parts or identifiers are kept") {
   CHECK(role_of("c", cycle({"2010-11", "2019-20", "2020-21"})) == "input");
   CHECK(role_of("c", cycle({"dev", "test"})) == "input");
   CHECK(role_of("c", [](int i) { return fmt::format("{:02}.00.00", i % 24); }) == "input");
-  CHECK(role_of("c", [](int i) { return number(31'000 + i * i); }) == "input");
+  const auto uneven = [](int i) {
+    return fmt::format("{},{},{}", measured(i), 31'000 + i * i, i % 2);
+  };
+  CHECK(read(lines("x,c,y", 90, uneven)).inputs() == 2);
   CHECK(role_of("Week", [](int i) { return number(1 + i / 3); }) == "input");
   CHECK(role_of("PatientID", [](int i) { return number(i % 9); }) == "input");
 }
@@ -251,6 +254,8 @@ TEST_CASE("closing rows of statistics are passed over, and their namesakes are n
   const auto plain = [](int i) { return fmt::format("{},{}", 1 + i % 3, 0.5 + i % 4); };
   CHECK(read(lines("x,y", 12, plain) + "24,24\n").rows == 12);
   CHECK(read(rows + "Max,2.5,40\n").rows == 5);
+  CHECK(read(rows + "Total,2.5,70\n").rows == 5);
+  CHECK(read(rows + "Total,3,119\n").rows == 4);
   CHECK(read(rows + "Max,2.5,40\nTotal,14.5,160\n").rows == 5);
 }
 
@@ -288,6 +293,25 @@ TEST_CASE("the task follows the target's values") {
   CHECK_SAYS(refusal(with_target([](int i) { return "name" + number(i); })),
              "too many for classes");
   CHECK_SAYS(refusal(with_target(cycle({"p", "q"})), {.task = "regress"}), "is numeric");
+}
+
+TEST_CASE("whole numbers are a quantity if the inputs follow them in order") {
+  // The rows are numbered class by class, which must not count as such an input.
+  const auto table = [](const std::vector<int>& means) {
+    return lines("id,x,y", 50 * static_cast<int>(means.size()), [&](int i) {
+      return fmt::format("{},{},{}", i + 1, 3 * means[i / 50] + measured(i), 3 + i / 50);
+    });
+  };
+  const std::string graded = table({0, 1, 2, 3, 4, 5, 6});
+  CHECK(read(graded).task == Task::regress);
+  CHECK_SAYS(describe(read(graded)), "for classes, give --task classify");
+  CHECK(read(graded, {.task = "classify"}).outputs() == 7);
+  CHECK(read(table({2, 0, 5, 1, 6, 3, 4}), {.numeric = "id"}).outputs() == 7);
+  CHECK(read(table({0, 1, 2}), {.numeric = "id"}).outputs() == 3);
+  // A file of format 1 has such a target as classes.
+  const Scratch scratch;
+  const StoredReading old{.description = "350 rows\n  3  y  target, 7 classes: 3, 4, 5\n"};
+  CHECK(read_table(scratch.write("t.csv", graded), {}, &old).outputs() == 7);
 }
 
 TEST_CASE("rows without a target are dropped and counted, and leave no level behind") {

@@ -160,7 +160,7 @@ TEST_CASE("columns in memory give the table and the new rows that their CSV give
                           {"y", numbers, &cells[3], 4}}};
   const Table expected = read(text);
   const Table table = read_table(frame, {});
-  CHECK(expected.dependence.on == Dependence::On::order);
+  CHECK(expected.dependence.cause == Dependence::Cause::order);
   CHECK(table.digest == expected.digest);
   CHECK(describe(table) == describe(expected));
   std::ranges::reverse(frame.columns);

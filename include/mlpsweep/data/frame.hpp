@@ -8,7 +8,7 @@
 
 namespace mlpsweep {
 
-// A column that is already in memory. Its type is believed, and its values are not kept.
+// A column that is already in memory. Its type is not guessed again, and its values are copied.
 struct FrameColumn {
   enum class Type {
     numbers,  // NaN is missing.

@@ -34,7 +34,8 @@ struct StoredReading {
 Table read_table(const std::string& path, const ReadOptions& options,
                  const StoredReading* stored = nullptr);
 
-// The table's schema as text, with none of its cells: labels are gathered again by the rules in it.
+// The table's schema as text, for a StoredReading. It holds no cell of the table: it says how each
+// column's labels are matched, and they are collected again from the file.
 std::string outline(const Table& table);
 
 // Of a file's bytes, as Table::file_digest is. Throws InputError.

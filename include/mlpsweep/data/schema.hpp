@@ -66,7 +66,7 @@ struct Column {
 
 // What makes rows depend on each other, so that a split must keep them in one part.
 struct Dependence {
-  enum class On {
+  enum class Cause {
     nothing,
     repeats,  // Rows that are equal throughout.
     column,   // Rows with one value in `column`.
@@ -74,19 +74,19 @@ struct Dependence {
     order,    // Rows that are near each other in the file, or in time if `column` is set.
   };
 
-  On on = On::nothing;
+  Cause cause = Cause::nothing;
   std::int64_t column = -1;  // Its place among all columns.
   std::int64_t pieces = 0;
   std::string sentence;  // What was found, and the flag that overrides it; empty if asked for.
 
   static void fields(auto&& field) {
-    field(Field{"on"}, &Dependence::on);
+    field(Field{"cause"}, &Dependence::cause);
     field(Field{"column"}, &Dependence::column);
     field(Field{"pieces"}, &Dependence::pieces);
     field(Field{"sentence"}, &Dependence::sentence);
   }
 };
-constexpr auto names(Dependence::On) {
+constexpr auto names(Dependence::Cause) {
   return std::to_array<std::string_view>({"nothing", "repeats", "column", "stem", "order"});
 }
 
@@ -116,7 +116,7 @@ struct Schema {
   }
 };
 
-// The columns in use, in the order of their slots. They are as constant as the schema.
+// The columns in use, in the order of their slots. The pointers are const if the schema is.
 auto columns_by_slot(auto& schema) {
   std::vector<decltype(schema.columns.data())> columns(schema.columns.size());
   for (auto& column : schema.columns) {

@@ -27,8 +27,7 @@ struct RowBlock {
 // they are matched by position, with or without the targets.
 class RowStream {
  public:
-  // Of `options` it takes the spelling of the file: header,
-  // separator, decimal, missing and encoding. Throws InputError.
+  // Of `options` it uses only header, separator, decimal, missing and encoding. Throws InputError.
   RowStream(const std::string& path, const Schema& schema, const ReadOptions& options,
             const std::string& id_column = {}, Targets targets = Targets::skip);
   ~RowStream();

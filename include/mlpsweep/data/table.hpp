@@ -35,7 +35,8 @@ struct Table : Schema {
   std::string note;               // Lines of the file that were passed over.
   std::vector<Leak> leaks;
 
-  // For each row, a number that the rows it depends on share. Empty if rows are independent.
+  // For each row, a number below `rows` that the rows it depends on share; for rows that depend on
+  // their neighbours, it numbers twenty stretches. Empty if rows are independent.
   std::vector<std::uint32_t> groups;
   // For each row, how many distinct times come before its own. Empty unless rows depend on time.
   std::vector<std::uint32_t> times;
@@ -44,7 +45,7 @@ struct Table : Schema {
 
   std::span<const double> row(size_t index) const { return {values.get() + index * width, width}; }
 
-  // All but the values, which travel apart and are held once on each node.
+  // All but the values, which are sent separately and held once on each node.
   static void fields(auto&& field) {
     Schema::fields(field);
     field(Field{"path"}, &Table::path);
@@ -59,6 +60,9 @@ struct Table : Schema {
     field(Field{"times"}, &Table::times);
   }
 };
+
+// The table's `groups`, or a number of its own for each row if rows are independent.
+std::vector<std::uint32_t> group_numbers(const Table& table);
 
 // What was understood, in lines of text: the size and task, then column by column. It is stored in
 // results files, so of the cells it shows only the target's class labels.
