@@ -25,12 +25,12 @@ inline bool is_padded(std::string_view number) {  // As 007 is, and 0.7 is not.
 }
 inline bool is_whole(double value) { return value == std::floor(value); }
 
-using Words = std::initializer_list<std::string_view>;
-inline bool is_among(std::string_view text, Words words) {
+using WordList = std::initializer_list<std::string_view>;
+inline bool is_among(std::string_view text, WordList words) {
   return std::ranges::find(words, text) != words.end();
 }
 
-inline bool take_prefix(std::string_view& text, Words prefixes) {
+inline bool take_prefix(std::string_view& text, WordList prefixes) {
   for (const std::string_view prefix : prefixes) {
     if (!text.starts_with(prefix)) continue;
     text.remove_prefix(prefix.size());

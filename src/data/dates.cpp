@@ -103,9 +103,10 @@ class Stamp {
     const auto starts = [&](std::string_view name) {
       return word.size() >= 3 && name.starts_with(word);
     };
-    const Words months{"january", "february", "march",     "april",   "may",      "june",
-                       "july",    "august",   "september", "october", "november", "december"};
-    const Words days{"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+    const WordList months{"january", "february", "march",     "april",   "may",      "june",
+                          "july",    "august",   "september", "october", "november", "december"};
+    const WordList days{"monday", "tuesday",  "wednesday", "thursday",
+                        "friday", "saturday", "sunday"};
     if (const auto* month = std::ranges::find_if(months, starts); month != months.end()) {
       month_ = static_cast<int>(month - months.begin()) + 1;
     } else if (word == "q" && !rest_.empty() && rest_.front() >= '1' && rest_.front() <= '4') {

@@ -21,14 +21,14 @@ class DelimitedRows : public TextRows {
                 const Expected& expected)
       : TextRows(std::move(file)) {
     constexpr size_t fewest_sampled_lines = 12;
-    while (!file_->is_whole() && file_->window().size() <= most_line_bytes &&
+    while (!file_->ends_file() && file_->window().size() <= most_line_bytes &&
            count_lines(file_->window()) < fewest_sampled_lines) {
       file_->widen();
     }
     choose_separator(options.separator, expected);
     const std::vector<Record> records =
-        sample_records(file_->window(), file_->is_whole(), separator_);
-    if (records.empty() && !file_->is_whole()) file_->widen();  // Refuses the overlong row.
+        sample_records(file_->window(), file_->ends_file(), separator_);
+    if (records.empty() && !file_->ends_file()) file_->widen();  // Refuses the overlong row.
     require_few_columns(file_->path(), usual_width(records));
     if (usual_width(records) == 0) refuse(file_->path(), 0, "holds no table");
     const size_t first_row = pass_heading(records, parse_header(options.header), expected);
@@ -89,7 +89,7 @@ class DelimitedRows : public TextRows {
     } else if (expected.names.size() == 1 && expected.names.contains(folded(first))) {
       separator_ = '\t';  // A lone column, whose cells may hold blanks and commas.
     } else if (option.empty()) {
-      separator_ = guess_separator(text, file_->is_whole());
+      separator_ = guess_separator(text, file_->ends_file());
     }
     if (!option.empty()) separator_ = parse_separator(option);
   }
@@ -116,8 +116,8 @@ class DelimitedRows : public TextRows {
   }
 
   bool take_record() {
-    while (!split_record(file_->window(), file_->is_whole(), separator_, record_)) {
-      if (file_->is_whole()) return false;
+    while (!split_record(file_->window(), file_->ends_file(), separator_, record_)) {
+      if (file_->ends_file()) return false;
       file_->widen();
     }
     line_ = file_->line();

@@ -10,8 +10,6 @@
 namespace mlpsweep::data {
 namespace {
 
-using Cause = Dependence::Cause;
-
 constexpr size_t fewest_measured_rows = 30;
 constexpr size_t fewest_groups = 8;
 constexpr double largest_group_share = 1.0 / 6;
@@ -119,7 +117,7 @@ class DependenceFinder {
   }
 
   void propose(const Dependence& dependence, double error) {
-    if (found_.cause != Cause::nothing && error <= clear_margin * error_) return;
+    if (found_.cause != Dependence::Cause::nothing && error <= clear_margin * error_) return;
     found_ = dependence;
     error_ = error;
   }
@@ -144,7 +142,8 @@ class DependenceFinder {
     if (!are_labels) grouping.quantities = shape.sorted_keys();
     const NeighbourErrors errors = neighbours_.measure(grouping, rows, is_sure);
     if (is_sure || errors.shows_dependence)
-      propose({pieces > 0 ? Cause::stem : Cause::column, static_cast<std::int64_t>(column), pieces},
+      propose({pieces > 0 ? Dependence::Cause::stem : Dependence::Cause::column,
+               static_cast<std::int64_t>(column), pieces},
               errors.outside);
     return true;
   }
@@ -188,7 +187,8 @@ class DependenceFinder {
     }
     const bool is_sure = column >= 0 && errors_persist(times);
     const NeighbourErrors errors = neighbours_.measure(grouping, tried_, is_sure);
-    if (is_sure || errors.shows_dependence) propose({Cause::order, column}, errors.outside);
+    if (is_sure || errors.shows_dependence)
+      propose({Dependence::Cause::order, column}, errors.outside);
   }
 
   // With real dates a plainer sign is enough: what the inputs leave unexplained lasts for a while.

@@ -8,10 +8,10 @@
 namespace mlpsweep::data {
 namespace {
 
-constexpr std::string_view marks = "\t;|,";  // In order of preference.
+constexpr std::string_view separators = "\t;|,";  // In order of preference.
 
 // What a separator makes of the records that have its usual width.
-struct Trial {
+struct SeparatorFit {
   char separator = ',';
   size_t width = 0;
   double records = 0;  // Their share of all records.
@@ -30,40 +30,40 @@ bool is_run_of_numbers(std::string_view cell) {
   return std::ranges::all_of(pieces.cells, is_number_in_any_style);
 }
 
-Trial try_separator(std::string_view text, bool is_whole, char separator) {
+SeparatorFit try_separator(std::string_view text, bool ends_file, char separator) {
   constexpr size_t cells_per_record = 100;
-  std::vector<Record> records = sample_records(text, is_whole, separator);
-  Trial trial{.separator = separator, .width = usual_width(records)};
+  std::vector<Record> records = sample_records(text, ends_file, separator);
+  SeparatorFit fit{.separator = separator, .width = usual_width(records)};
   std::erase_if(records, [](const Record& r) { return !r.has_content(); });
   double cells = 0;
   for (const Record& record : records) {
-    if (record.cells.size() != trial.width || record.has_open_quote) continue;
+    if (record.cells.size() != fit.width || record.has_open_quote) continue;
     // Text after a closing quote is rare, unless the true separator is among it.
-    trial.records += (record.has_text_after_quote ? 0.25 : 1) / static_cast<double>(records.size());
-    for (const auto cell : std::span(record.cells).first(std::min(trial.width, cells_per_record))) {
+    fit.records += (record.has_text_after_quote ? 0.25 : 1) / static_cast<double>(records.size());
+    for (const auto cell : std::span(record.cells).first(std::min(fit.width, cells_per_record))) {
       ++cells;
       if (is_number_in_any_style(cell)) {
-        ++trial.numbers;
+        ++fit.numbers;
       } else if (is_run_of_numbers(cell)) {
-        ++trial.number_runs;
-      } else if (cell.find_first_of(marks) != std::string_view::npos) {
-        ++trial.unsplit;
+        ++fit.number_runs;
+      } else if (cell.find_first_of(separators) != std::string_view::npos) {
+        ++fit.unsplit;
       }
     }
   }
-  for (double* share : {&trial.numbers, &trial.unsplit, &trial.number_runs})
+  for (double* share : {&fit.numbers, &fit.unsplit, &fit.number_runs})
     *share /= std::max(1.0, cells);
-  return trial;
+  return fit;
 }
 
-// Blanks also lie within cells, so they must explain the text better than any mark does.
-bool blanks_fit_better(const Trial& blanks, const Trial& mark) {
+// Blanks also lie within cells, so they must explain the text better than any other separator does.
+bool blanks_fit_better(const SeparatorFit& blanks, const SeparatorFit& other) {
   if (blanks.width < 2) return false;
-  if (mark.width < 2) return true;
-  if (blanks.records < mark.records) return false;
-  if (mark.number_runs > 0.15 && blanks.numbers > mark.numbers) return true;
-  return blanks.records > mark.records &&
-         (mark.records < 0.5 || (blanks.unsplit == 0 && blanks.width >= mark.width));
+  if (other.width < 2) return true;
+  if (blanks.records < other.records) return false;
+  if (other.number_runs > 0.15 && blanks.numbers > other.numbers) return true;
+  return blanks.records > other.records &&
+         (other.records < 0.5 || (blanks.unsplit == 0 && blanks.width >= other.width));
 }
 
 // How many cells are numbers only if the decimal mark is a point, or only if it is a comma.
@@ -119,13 +119,13 @@ char parse_separator(std::string_view option) {
       fmt::format("--separator {}: give one character, tab or space", in_quotes(option)));
 }
 
-char guess_separator(std::string_view text, bool is_whole) {
-  Trial best;
-  for (const char mark : marks) {
-    const Trial trial = try_separator(text, is_whole, mark);
-    if (trial.score() > best.score()) best = trial;
+char guess_separator(std::string_view text, bool ends_file) {
+  SeparatorFit best;
+  for (const char separator : separators) {
+    const SeparatorFit fit = try_separator(text, ends_file, separator);
+    if (fit.score() > best.score()) best = fit;
   }
-  const Trial blanks = try_separator(text, is_whole, any_blanks);
+  const SeparatorFit blanks = try_separator(text, ends_file, any_blanks);
   return blanks_fit_better(blanks, best) ? any_blanks : best.separator;
 }
 

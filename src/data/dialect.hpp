@@ -11,7 +11,7 @@
 namespace mlpsweep::data {
 
 char parse_separator(std::string_view option);
-char guess_separator(std::string_view text, bool is_whole);
+char guess_separator(std::string_view text, bool ends_file);
 
 // The number of cells that most records have.
 size_t usual_width(std::span<const Record> records);

@@ -10,7 +10,7 @@
 namespace mlpsweep::data {
 namespace {
 
-using Cells = std::vector<std::string_view>;
+using RowCells = std::vector<std::string_view>;
 
 constexpr size_t most_title_rows = 100;
 constexpr size_t most_judged_columns = 200;
@@ -31,7 +31,7 @@ struct Likeness {
   }
 };
 
-std::vector<double> numbers_in(const Cells& cells, std::span<const size_t> columns) {
+std::vector<double> numbers_in(const RowCells& cells, std::span<const size_t> columns) {
   std::vector<double> numbers;
   for (const size_t column : columns) {
     const double value = parse_number(cells[column]);
@@ -83,10 +83,10 @@ class FirstRecords {
   }
 
   // The record's cells, one for each column; or nothing if it cannot be a header or a row.
-  std::optional<Cells> cells_of(size_t index) const {
+  std::optional<RowCells> cells_of(size_t index) const {
     const Record& record = records_[index];
     if (record.filled() == 0) return std::nullopt;
-    Cells cells = record.cells;
+    RowCells cells = record.cells;
     // NumPy writes the header as a comment.
     if (cells.front() == "#" && cells.size() == width_ + 1) cells.erase(cells.begin());
     if (cells.front().starts_with("# ")) cells.front().remove_prefix(2);
@@ -103,7 +103,7 @@ class FirstRecords {
     return cells;
   }
 
-  Likeness compare(const Cells& cells, size_t index, const Expected& expected) const {
+  Likeness compare(const RowCells& cells, size_t index, const Expected& expected) const {
     Likeness like{.numeric_columns = numeric_.size()};
     for (const size_t column : numeric_) {
       if (is_gap_among_numbers(cells[column])) continue;
@@ -117,13 +117,13 @@ class FirstRecords {
       like.known_labels += recurs ? 1 : 0;
       like.new_labels += !recurs && repeats ? 1 : 0;
     }
-    for (const std::string_view cell : expected.names.empty() ? Cells() : cells)
+    for (const std::string_view cell : expected.names.empty() ? RowCells() : cells)
       like.expected_words += expected.names.contains(folded(cell)) ? 1 : 0;
     return like;
   }
 
   // Wavelengths, years or 0, 1, 2: numbers in order, and unlike the rows below.
-  bool is_axis(const Cells& cells, bool has_new_label) const {
+  bool is_axis(const RowCells& cells, bool has_new_label) const {
     std::vector<size_t> columns = numeric_;
     std::erase_if(columns, [&](size_t column) { return is_gap_among_numbers(cells[column]); });
     if (columns.size() < 3 || rows_.size() < 3) return false;
@@ -173,7 +173,7 @@ class FirstRecords {
   std::vector<std::pair<size_t, bool>> labelled_;  // A column, and whether its labels repeat.
 };
 
-size_t distinct_names(const Cells& cells) {
+size_t distinct_names(const RowCells& cells) {
   std::unordered_set<std::string_view> names(cells.begin(), cells.end());
   return names.size() - names.count("");
 }
@@ -186,7 +186,7 @@ std::optional<size_t> find_names(const FirstRecords& sample, std::span<const Rec
   size_t most = 0;
   size_t judged = 0;
   for (size_t i = 0; i < records.size() && judged < most_title_rows; ++i) {
-    const std::optional<Cells> cells = sample.cells_of(i);
+    const std::optional<RowCells> cells = sample.cells_of(i);
     if (!cells) continue;
     const bool is_row = !records[i].is_comment() && 2 * records[i].filled() > cells->size();
     ++judged;
@@ -215,7 +215,7 @@ std::optional<size_t> find_known_names(const FirstRecords& sample, std::span<con
   size_t most = 0;
   bool is_first = true;
   for (size_t i = 0; i < std::min(records.size(), most_title_rows); ++i) {
-    const std::optional<Cells> cells = sample.cells_of(i);
+    const std::optional<RowCells> cells = sample.cells_of(i);
     if (!cells) continue;
     std::unordered_set<std::string> names;
     size_t sure_names = 0;  // Names that could not be values.
@@ -244,7 +244,7 @@ std::optional<size_t> find_known_names(const FirstRecords& sample, std::span<con
 }
 
 // Whether a first record that was not taken for a header may be one all the same.
-bool may_be_names(const FirstRecords& sample, const Cells& cells, size_t index,
+bool may_be_names(const FirstRecords& sample, const RowCells& cells, size_t index,
                   const Expected& expected) {
   if (expected.is_schema && expected.names.empty()) return sample.is_axis(cells, false);
   if (expected.is_schema) {  // Names such as 0 and 1.
@@ -290,7 +290,7 @@ Start find_start(std::span<const Record> records, char separator, std::optional<
   Start start{names.value_or(first_row - records.begin())};
   Heading& heading = start.heading;
   // Without cells the record does not fit, which is reported when it is read as a row.
-  if (const std::optional<Cells> cells = sample.cells_of(start.record)) {
+  if (const std::optional<RowCells> cells = sample.cells_of(start.record)) {
     heading.has_header = has_header.value_or(names.has_value());
     start.is_doubtful =
         !has_header && !names && may_be_names(sample, *cells, start.record, expected);

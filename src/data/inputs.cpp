@@ -122,7 +122,7 @@ class InputSettler {
     // Format 1 took a declared '?' for a missing value.
     if (requests_.is_format_1 && cells_.declared == Declared::labels)
       std::erase_if(labels, [](const Label& label) { return label.text == "?"; });
-    Request request = request_;
+    ColumnRequest request = request_;
     request.has_na_label |=
         !request.match && table_.missing_cells.empty() && may_have_na_label(sheet_, index_, labels);
     read_as_labels(sheet_, index_, std::move(labels), request, column_);
@@ -175,7 +175,7 @@ class InputSettler {
   const Requests& requests_;
   Table& table_;
   SheetColumn& cells_ = sheet_.columns[index_];
-  const Request& request_ = requests_.columns[index_];
+  const ColumnRequest& request_ = requests_.columns[index_];
   Column& column_ = table_.columns[index_];
   bool is_guessed_ = !request_.kind && !request_.role;
 };
@@ -186,7 +186,7 @@ void settle_inputs(Sheet& sheet, const Requests& requests, Table& table) {
   InputErrors errors;
   for (size_t i = 0; i < table.columns.size(); ++i) {
     Column& column = table.columns[i];
-    const Request& request = requests.columns[i];
+    const ColumnRequest& request = requests.columns[i];
     column.role = request.role.value_or(Role::input);
     errors.attempt([&] {
       if (column.role == Role::part) number_parts(sheet, i);

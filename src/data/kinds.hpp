@@ -46,7 +46,7 @@ std::vector<double> codes_for_no_reading(const Sheet& sheet, size_t column);
 
 // These two fill in `column`, and then give the sheet's cells the values that it implies.
 void read_as_numbers(Sheet& sheet, size_t index, Column& column);
-void read_as_labels(Sheet& sheet, size_t index, Labels labels, const Request& request,
+void read_as_labels(Sheet& sheet, size_t index, Labels labels, const ColumnRequest& request,
                     Column& column);
 
 }  // namespace mlpsweep::data

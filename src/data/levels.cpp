@@ -87,6 +87,26 @@ void give_values(Sheet& sheet, size_t index, const Column& column) {
   cells.is_read = true;
 }
 
+// Sets the column's labels from all their spellings, which are in order, the best of each first.
+void join_spellings(std::vector<Spelling> all, bool notes_case, Column& column) {
+  const auto is_joined = [&](const Spelling& spelling) {
+    return column.match >= (is_text(spelling) ? Match::folded : Match::value);
+  };
+  std::ranges::stable_sort(all, {}, [&](const Spelling& spelling) {
+    return std::pair(spelling.order(), is_joined(spelling) ? "" : std::string_view(spelling.text));
+  });
+  for (size_t i = 0; i < all.size(); ++i) {
+    const bool is_variant = i > 0 && all[i].order() == all[i - 1].order();
+    if (is_variant && is_text(all[i]) && notes_case) {
+      column.note = is_joined(all[i]) ? "labels that differ only in case or spacing are joined"
+                                      : "labels that differ only in case are kept apart";
+    }
+    if (is_variant && is_joined(all[i])) continue;
+    const bool keeps_text = is_text(all[i]) || !is_joined(all[i]) || column.role == Role::target;
+    column.levels.push_back(keeps_text ? all[i].text : number_label(all[i].number));
+  }
+}
+
 }  // namespace
 
 void read_as_numbers(Sheet& sheet, size_t index, Column& column) {
@@ -97,10 +117,10 @@ void read_as_numbers(Sheet& sheet, size_t index, Column& column) {
   column.is_binary = census.is_whole && census.low == 0 && census.high == 1;
 }
 
-void read_as_labels(Sheet& sheet, size_t index, Labels labels, const Request& request,
+void read_as_labels(Sheet& sheet, size_t index, Labels labels, const ColumnRequest& request,
                     Column& column) {
   const bool are_numbers = sheet.columns[index].is_read;  // Such as the classes 1, 2 and 3.
-  const bool are_spelt =
+  const bool are_codes_as_written =
       !are_numbers && (are_padded_codes(labels) || !twin_spellings(labels).empty());
   if (request.has_na_label && std::ranges::count(labels, "NA", &Label::text) == 0)
     labels.push_back({"NA"});
@@ -114,26 +134,11 @@ void read_as_labels(Sheet& sheet, size_t index, Labels labels, const Request& re
                       is_text(spelling) ? std::string_view(spelling.text) : "");
   });
   const bool keeps_case = request.kind || sheet.columns[index].declared == Declared::labels;
-  column.match = request.match ? *request.match
-                 : are_spelt   ? Match::spelling
-                 : keeps_case  ? Match::value
-                               : guess_case(sheet, all, column);
-  const auto is_joined = [&](const Spelling& spelling) {
-    return column.match >= (is_text(spelling) ? Match::folded : Match::value);
-  };
-  std::ranges::stable_sort(all, {}, [&](const Spelling& spelling) {
-    return std::pair(spelling.order(), is_joined(spelling) ? "" : std::string_view(spelling.text));
-  });
-  for (size_t i = 0; i < all.size(); ++i) {
-    const bool is_variant = i > 0 && all[i].order() == all[i - 1].order();
-    if (is_variant && is_text(all[i]) && !keeps_case) {
-      column.note = is_joined(all[i]) ? "labels that differ only in case or spacing are joined"
-                                      : "labels that differ only in case are kept apart";
-    }
-    if (is_variant && is_joined(all[i])) continue;
-    const bool keeps_text = is_text(all[i]) || !is_joined(all[i]) || column.role == Role::target;
-    column.levels.push_back(keeps_text ? all[i].text : number_label(all[i].number));
-  }
+  column.match = request.match          ? *request.match
+                 : are_codes_as_written ? Match::spelling
+                 : keeps_case           ? Match::value
+                                        : guess_case(sheet, all, column);
+  join_spellings(std::move(all), !keeps_case, column);
   column.kind = Kind::category;
   column.is_binary = false;
   give_values(sheet, index, column);

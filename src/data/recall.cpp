@@ -23,7 +23,7 @@ std::vector<std::string_view> stored_fields(std::string_view line) {
   return fields;
 }
 
-void recall_role(Role role, Request& request) {
+void recall_role(Role role, ColumnRequest& request) {
   if ((role == Role::target) != (request.role == Role::target))
     throw InputError("it has another target");
   request.role = role;
@@ -46,7 +46,7 @@ void recall_outline(std::string_view outline, Requests& requests) {
   requests.dependence = dependence;
   for (size_t i = 0; i < requests.columns.size(); ++i) {
     const std::vector<std::string_view> fields = stored_fields(lines[i + 1]);
-    Request& request = requests.columns[i];
+    ColumnRequest& request = requests.columns[i];
     recall_role(parse_name<Role>(fields[0]), request);
     request = {request.role,
                fields[1] == "any" ? request.kind : parse_name<Kind>(fields[1]),
@@ -85,7 +85,7 @@ void recall_line(std::string_view line, Requests& requests) {
   const std::string_view meaning = line.substr(start);
   const size_t note = meaning.find(" (");
   for (size_t i = first - 1; i < last; ++i) {
-    Request& request = requests.columns[i];
+    ColumnRequest& request = requests.columns[i];
     recall_role(role, request);
     request.is_described = true;
     if (note != meaning.npos && meaning.ends_with(')') && role != Role::target)
@@ -103,7 +103,7 @@ void recall_description(std::string_view description, const Heading& heading, Re
   requests.closing_rows = count_before(lines[0], " of totals");
   const bool has_repeats = lines[0].find(" exact repeat") != std::string_view::npos;
   requests.dependence = {has_repeats ? Dependence::Cause::repeats : Dependence::Cause::nothing};
-  for (size_t i = 0; Request & request : requests.columns) {
+  for (size_t i = 0; ColumnRequest & request : requests.columns) {
     const bool is_declared = !heading.declared.empty() && heading.declared[i++] == Declared::labels;
     request.match = request.kind || is_declared ? Match::value : Match::folded;
   }
@@ -146,7 +146,7 @@ void data::leave_out_hidden(const Sheet& sheet, const Requests& requests, Table&
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
     const Census& census = sheet.columns[i].census;
-    const Request& request = requests.columns[i];
+    const ColumnRequest& request = requests.columns[i];
     if (request.is_described) continue;
     const double likeness = column.role == Role::left_out        ? 4
                             : request.kind                       ? -1

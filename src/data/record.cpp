@@ -132,22 +132,22 @@ bool Record::is_comment() const {
          (cells[0] == "#" || cells[0].starts_with("# ") || cells[0].starts_with("##"));
 }
 
-bool split_record(std::string_view text, bool is_whole, char separator, Record& record) {
+bool split_record(std::string_view text, bool ends_file, char separator, Record& record) {
   record.cells.clear();
   record.unescaped.clear();
   record.lines = 1;
   record.has_open_quote = record.has_text_after_quote = false;
   const size_t end = Splitter(text, separator, record).split();
   record.bytes = end + line_end(text.substr(end));
-  return is_whole ? !text.empty() : end + 1 < text.size();
+  return ends_file ? !text.empty() : end + 1 < text.size();
 }
 
-std::vector<Record> sample_records(std::string_view text, bool is_whole, char separator) {
+std::vector<Record> sample_records(std::string_view text, bool ends_file, char separator) {
   constexpr size_t most_records = 2000;
   std::vector<Record> records;
   size_t cells = 0;
   for (Record record; records.size() < most_records && cells < 4 * most_columns &&
-                      split_record(text, is_whole, separator, record);
+                      split_record(text, ends_file, separator, record);
        record = {}) {
     text.remove_prefix(record.bytes);
     cells += record.cells.size();

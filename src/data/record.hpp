@@ -29,9 +29,9 @@ struct Record {
 
 // Splits off the record that `text` starts with, as RFC 4180 has it. False if there is none, or if
 // it may go on in text that is still to come. Cells past the limit on columns are left out.
-bool split_record(std::string_view text, bool is_whole, char separator, Record& record);
+bool split_record(std::string_view text, bool ends_file, char separator, Record& record);
 
 // The first records of `text`, blank lines too: enough to guess from.
-std::vector<Record> sample_records(std::string_view text, bool is_whole, char separator);
+std::vector<Record> sample_records(std::string_view text, bool ends_file, char separator);
 
 }  // namespace mlpsweep::data

@@ -21,7 +21,7 @@ std::optional<Task> parse_task(const std::string& option) {
 
 Requests resolve_requests(const ReadOptions& options, const Heading& heading,
                           const std::string& path) {
-  Requests requests{.columns = std::vector<Request>(heading.names.size()),
+  Requests requests{.columns = std::vector<ColumnRequest>(heading.names.size()),
                     .task = parse_task(options.task)};
   const NameIndex index(heading.names);
   InputErrors errors;
@@ -41,12 +41,13 @@ Requests resolve_requests(const ReadOptions& options, const Heading& heading,
       }
     });
   };
-  ask("target", options.target, &Request::role, Role::target);
-  ask("split", options.part, &Request::role, Role::part);
-  ask("group", lower(options.group) == "none" ? "" : options.group, &Request::role, Role::group);
-  ask("ignore", options.ignore, &Request::role, Role::left_out);
-  ask("categorical", options.categorical, &Request::kind, Kind::category);
-  ask("numeric", options.numeric, &Request::kind, Kind::number);
+  ask("target", options.target, &ColumnRequest::role, Role::target);
+  ask("split", options.part, &ColumnRequest::role, Role::part);
+  ask("group", lower(options.group) == "none" ? "" : options.group, &ColumnRequest::role,
+      Role::group);
+  ask("ignore", options.ignore, &ColumnRequest::role, Role::left_out);
+  ask("categorical", options.categorical, &ColumnRequest::kind, Kind::category);
+  ask("numeric", options.numeric, &ColumnRequest::kind, Kind::number);
   if (!options.group.empty() || !options.part.empty()) requests.dependence.emplace();
   errors.attempt([&] {
     if (options.time.empty()) return;

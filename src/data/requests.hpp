@@ -10,7 +10,7 @@
 namespace mlpsweep::data {
 
 // What is settled of a column before its cells are seen. Flags give only a role and a kind.
-struct Request {
+struct ColumnRequest {
   std::optional<Role> role;
   std::optional<Kind> kind;
   std::optional<Match> match;
@@ -22,7 +22,7 @@ struct Request {
 
 // The user's flags, and any stored reading, as they bear on one table. The rest is inferred.
 struct Requests {
-  std::vector<Request> columns;
+  std::vector<ColumnRequest> columns;
   std::vector<size_t> targets;  // Never empty.
   std::optional<Task> task;
   std::optional<Dependence> dependence;

@@ -14,7 +14,8 @@ constexpr size_t fewest_grades = 7;  // Fewer classes often lie in order by chan
 constexpr double least_graded_share = 0.6;
 constexpr size_t most_graded_rows = 4000;
 constexpr size_t most_graded_inputs = 32;
-constexpr std::string_view is_futile = ", so there is nothing to learn; name another with --target";
+constexpr std::string_view nothing_to_learn =
+    ", so there is nothing to learn; name another with --target";
 
 // Words, or a few whole values that recur: twelve prices in twelve rows are no classes.
 bool looks_like_classes(const Sheet& sheet, size_t column) {
@@ -152,7 +153,7 @@ void add_note(Column& column, std::string_view note) {
   column.note += fmt::format("{}{}", column.note.empty() ? "" : "; ", note);
 }
 
-void settle_classes(Sheet& sheet, size_t index, Request request, bool lists_missing,
+void settle_classes(Sheet& sheet, size_t index, ColumnRequest request, bool lists_missing,
                     Column& column) {
   Labels labels = labels_of(sheet, index);
   if (labels.size() > most_levels) require_few_classes(sheet, index, labels.size());
@@ -168,8 +169,9 @@ void settle_classes(Sheet& sheet, size_t index, Request request, bool lists_miss
   read_as_labels(sheet, index, std::move(labels), request, column);
   require_few_classes(sheet, index, column.levels.size());
   if (column.levels.size() == 1)
-    refuse_target(sheet, index,
-                  fmt::format("has one class only, {}{}", in_quotes(column.levels[0]), is_futile));
+    refuse_target(
+        sheet, index,
+        fmt::format("has one class only, {}{}", in_quotes(column.levels[0]), nothing_to_learn));
   std::vector<size_t> sizes(column.levels.size());
   for (size_t row = 0; row < sheet.rows(); ++row) {
     if (const double level = sheet.value(row, index); level >= 0)
@@ -210,7 +212,7 @@ void require_no_code(const Sheet& sheet, size_t index) {
 
 Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Table& table) {
   Column& column = table.columns[index];
-  const Request& request = requests.columns[index];
+  const ColumnRequest& request = requests.columns[index];
   if (sheet.columns[index].census.filled() == 0)
     refuse_target(sheet, index, "has no values; name another with --target");
   std::optional<Task> task = requests.task;
@@ -225,19 +227,21 @@ Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Table& 
   }
   if (has_words && is_guessed && task != Task::classify)
     require_no_units(sheet, index, labels_of(sheet, index));
+  // Other classes, such as 1, 2 and 3, are read as numbers first.
   const bool has_labels =
       task != Task::regress &&
       (has_words || (is_guessed && is_alone && holds_codes(sheet, index, task)));
   if (!has_labels) read_as_numbers(sheet, index, column);
   if (requests.is_target_guessed && !requests.is_recalled) require_clear_default(sheet, index);
   if (is_guessed && !has_labels) require_no_code(sheet, index);
-  const bool is_classes = has_labels || (is_alone && looks_like_classes(sheet, index));
-  if (is_classes && !has_labels && !task && is_guessed && is_graded(sheet, index, requests)) {
-    column.note = "the inputs follow its values in order; for classes, give --task classify";
-    return Task::regress;
+  if (task == Task::regress) return Task::regress;
+  if (!task && !has_labels) {
+    if (!is_alone || !looks_like_classes(sheet, index)) return Task::regress;
+    if (is_guessed && is_graded(sheet, index, requests)) {
+      column.note = "the inputs follow its values in order; for classes, give --task classify";
+      return Task::regress;
+    }
   }
-  if (task.value_or(is_classes ? Task::classify : Task::regress) == Task::regress)
-    return Task::regress;
   settle_classes(sheet, index, request, !table.missing_cells.empty(), column);
   if (!task && !has_words && column.levels.size() > 2)
     add_note(column, "for a quantity, give --task regress");
@@ -257,7 +261,8 @@ void settle_targets(Sheet& sheet, const Requests& requests, Table& table) {
   for (const size_t index : requests.targets) {
     const Census& census = sheet.columns[index].census;
     if (table.task == Task::regress && census.low == census.high)
-      refuse_target(sheet, index, fmt::format("is {} in every row{}", census.low, is_futile));
+      refuse_target(sheet, index,
+                    fmt::format("is {} in every row{}", census.low, nothing_to_learn));
   }
 }
 

@@ -125,7 +125,7 @@ void TextFile::append_block() {
            "utf-16, or save it as CSV in UTF-8",
            decoder_->name, nul != std::string::npos ? " (it holds a NUL byte)" : "");
   }
-  is_whole_ = bytes.empty();
+  ends_file_ = bytes.empty();
 }
 
 void TextFile::widen() {
@@ -135,7 +135,7 @@ void TextFile::widen() {
            bytes_text(most_line_bytes));
   }
   const size_t wanted = std::clamp(2 * text_.size(), block_bytes, most_line_bytes + 1);
-  while (!is_whole_ && text_.size() < wanted) append_block();
+  while (!ends_file_ && text_.size() < wanted) append_block();
 }
 
 void TextFile::advance(size_t bytes, size_t lines) {
@@ -149,7 +149,7 @@ bool TextFile::take_line(std::string_view& line) {
     const std::string_view text = window();
     const auto length = static_cast<size_t>(
         std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
-    if (length + 1 >= text.size() && !is_whole_) continue;
+    if (length + 1 >= text.size() && !ends_file_) continue;
     line = text.substr(0, length);
     advance(length + line_end(text.substr(length)), 1);
     return !text.empty();

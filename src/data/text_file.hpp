@@ -19,8 +19,8 @@ class TextFile {
 
   const std::string& path() const { return path_; }
   std::string_view window() const { return std::string_view(text_).substr(start_); }
-  bool is_whole() const { return is_whole_; }  // The window reaches the end of the file.
-  size_t line() const { return line_; }        // Where the window starts, from 1.
+  bool ends_file() const { return ends_file_; }  // The window reaches the end of the file.
+  size_t line() const { return line_; }          // Where the window starts, from 1.
 
   // About doubles the window. Earlier views of it become invalid.
   void widen();
@@ -48,7 +48,7 @@ class TextFile {
   size_t start_ = 0;   // Of the window in `text_`.
   size_t passed_ = 0;  // Bytes of text before the window.
   size_t line_ = 1;
-  bool is_whole_ = false;
+  bool ends_file_ = false;
 };
 
 // The length of the line end (LF, CRLF or CR) that `text` starts with, or 0.
