@@ -107,10 +107,10 @@ Kind guess_kind(const Sheet& sheet, size_t index) {
   const size_t texts = labels.size() > most_levels ? census.texts : words.rows;
   const bool has_codes = words.recurring_codes == words.distinct;
   // Labels such as 2, 3, 4 and 5more, or 1.2 and 1.2.3.
-  const bool is_few_labels =
-      (census.is_whole || column.symbol.value_or("") != "" || (has_codes && words.misspelt == 0)) &&
-      numbers <= most_numeric_labels && 2 * numbers <= census.numbers + 2 &&
-      (texts > census.numbers || (texts >= 5 && 20 * texts >= cells));
+  const bool is_few_labels = (census.is_whole || !column.symbol.value_or("").empty() ||
+                              (has_codes && words.misspelt == 0)) &&
+                             numbers <= most_numeric_labels && 2 * numbers <= census.numbers + 2 &&
+                             (texts > census.numbers || (texts >= 5 && 20 * texts >= cells));
   // Tickets such as 347082 and PC 17599.
   const bool is_many_codes = words.distinct >= fewest_varied_words && 10 * texts >= cells &&
                              (census.is_whole || texts > census.numbers || has_codes) &&
