@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "limits.hpp"
+
 // What the text of one cell means.
 namespace mlpsweep::data {
 
@@ -23,12 +25,12 @@ inline bool is_padded(std::string_view number) {  // As 007 is, and 0.7 is not.
 }
 inline bool is_whole(double value) { return value == std::floor(value); }
 
-using Words = std::initializer_list<std::string_view>;
-inline bool is_among(std::string_view text, Words words) {
+using WordList = std::initializer_list<std::string_view>;
+inline bool is_among(std::string_view text, WordList words) {
   return std::ranges::find(words, text) != words.end();
 }
 
-inline bool take_prefix(std::string_view& text, Words prefixes) {
+inline bool take_prefix(std::string_view& text, WordList prefixes) {
   for (const std::string_view prefix : prefixes) {
     if (!text.starts_with(prefix)) continue;
     text.remove_prefix(prefix.size());
@@ -38,7 +40,7 @@ inline bool take_prefix(std::string_view& text, Words prefixes) {
 }
 
 inline std::string_view take_while(std::string_view& text, bool (*wanted)(char)) {
-  std::size_t length = 0;
+  size_t length = 0;
   while (length < text.size() && wanted(text[length])) ++length;
   const std::string_view taken = text.substr(0, length);
   text.remove_prefix(length);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "message.hpp"
-#include "mlpsweep/base/text.hpp"
 #include "names.hpp"
 
 namespace mlpsweep::data {
@@ -22,7 +21,7 @@ std::optional<Task> parse_task(const std::string& option) {
 
 Requests resolve_requests(const ReadOptions& options, const Heading& heading,
                           const std::string& path) {
-  Requests requests{.columns = std::vector<Request>(heading.names.size()),
+  Requests requests{.columns = std::vector<ColumnRequest>(heading.names.size()),
                     .task = parse_task(options.task)};
   const NameIndex index(heading.names);
   InputErrors errors;
@@ -42,17 +41,18 @@ Requests resolve_requests(const ReadOptions& options, const Heading& heading,
       }
     });
   };
-  ask("target", options.target, &Request::role, Role::target);
-  ask("split", options.part, &Request::role, Role::part);
-  ask("group", lower(options.group) == "none" ? "" : options.group, &Request::role, Role::group);
-  ask("ignore", options.ignore, &Request::role, Role::left_out);
-  ask("categorical", options.categorical, &Request::kind, Kind::category);
-  ask("numeric", options.numeric, &Request::kind, Kind::number);
+  ask("target", options.target, &ColumnRequest::role, Role::target);
+  ask("split", options.part, &ColumnRequest::role, Role::part);
+  ask("group", lower(options.group) == "none" ? "" : options.group, &ColumnRequest::role,
+      Role::group);
+  ask("ignore", options.ignore, &ColumnRequest::role, Role::left_out);
+  ask("categorical", options.categorical, &ColumnRequest::kind, Kind::category);
+  ask("numeric", options.numeric, &ColumnRequest::kind, Kind::number);
   if (!options.group.empty() || !options.part.empty()) requests.dependence.emplace();
   errors.attempt([&] {
     if (options.time.empty()) return;
     requests.is_timed = true;
-    Dependence& order = requests.dependence.emplace(Dependence{Dependence::On::order});
+    Dependence& order = requests.dependence.emplace(Dependence{Dependence::Cause::order});
     const size_t colon = options.time.find(':');
     if (colon == std::string::npos) return;
     const std::vector<size_t> columns = index.select(options.time.substr(colon + 1), "split", path);
@@ -83,7 +83,8 @@ Expected expected_by(const ReadOptions& options) {
   Expected expected;
   for (const std::string* list : {&options.target, &options.part, &options.ignore}) {
     for (const std::string_view name : split(*list, ',')) {
-      if (!name.empty() && !is_digit(name.front())) expected.names.insert(folded(name));
+      if (!name.empty() && !is_digit(name.front()) && !is_number_in_any_style(name))
+        expected.names.insert(folded(name));
     }
   }
   return expected;

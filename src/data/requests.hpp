@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,19 +10,19 @@
 namespace mlpsweep::data {
 
 // What is settled of a column before its cells are seen. Flags give only a role and a kind.
-struct Request {
+struct ColumnRequest {
   std::optional<Role> role;
   std::optional<Kind> kind;
   std::optional<Match> match;
   double no_reading = no_value;
-  bool has_na_label = false;
+  bool has_na_label = false;  // "NA" is a label here, not a missing value.
   std::string note;
   bool is_described = false;  // A description of format 1 has a line for it.
 };
 
 // The user's flags, and any stored reading, as they bear on one table. The rest is inferred.
 struct Requests {
-  std::vector<Request> columns;
+  std::vector<ColumnRequest> columns;
   std::vector<size_t> targets;  // Never empty.
   std::optional<Task> task;
   std::optional<Dependence> dependence;
