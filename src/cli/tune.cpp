@@ -8,13 +8,8 @@ namespace mlpsweep::cli {
 namespace {
 
 TuneOptions tune_options(const Arguments& arguments) {
-  try {
-    return {
-        arguments.has("effort") ? parse_name<Effort>(arguments.option("effort")) : Effort::normal,
-        arguments.has("plain")};
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("--effort: {}", error.what()));
-  }
+  return {arguments.has("effort") ? parse_effort(arguments.option("effort")) : Effort::normal,
+          arguments.has("plain")};
 }
 
 Exit tune_table(Arguments& arguments, Caller& caller) {

@@ -129,12 +129,6 @@ void define_model(py::module_& module) {
       });
 }
 
-TuneOptions tune_options(const std::string& effort, bool plain) try {
-  return {parse_name<Effort>(effort), plain};
-} catch (const InputError& error) {
-  throw InputError(std::string("--effort: ") + error.what());
-}
-
 void define_training(py::module_& module) {
   using Text = const std::string&;
   module.def("run", [](const py::object& frame, const Keywords& keywords, Text job, Text output,
@@ -146,7 +140,7 @@ void define_training(py::module_& module) {
   module.def("tune", [](const py::object& frame, const Keywords& keywords, Text job, Text output,
                         Text effort, bool plain, Watch& watch) {
     return call_without_gil(frame, [&](const Frame* table) {
-      return tune_table({table, keywords, job, output}, tune_options(effort, plain), watch);
+      return tune_table({table, keywords, job, output}, {parse_effort(effort), plain}, watch);
     });
   });
 }

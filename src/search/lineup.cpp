@@ -160,6 +160,14 @@ Tuning checked(Tuning tuning) {
 
 }  // namespace
 
+Effort parse_effort(std::string_view text) {
+  try {
+    return parse_name<Effort>(text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--effort: {}", error.what()));
+  }
+}
+
 Tuning plan_tuning(const Design& design, const TuneOptions& options, const Loader& load) {
   Tuning tuning{read_for_tuning(design, load)};
   const Workload& workload = tuning.sweep.workload;

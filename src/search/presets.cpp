@@ -80,7 +80,9 @@ Settings recipe(const Table& table, const TuneOptions& options) {
 
 // Sharp waves can single out special values of a number, given the rows to learn them from.
 bool has_rows_for_each_number(const Table& table, size_t rows) {
-  const auto is_number = [](const Column& c) { return c.role == Role::input && c.levels.empty(); };
+  const auto is_number = [](const Column& c) {
+    return c.role == Role::input && c.kind == Kind::number;
+  };
   return table.rows >= rows * static_cast<size_t>(std::ranges::count_if(table.columns, is_number));
 }
 

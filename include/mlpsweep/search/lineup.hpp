@@ -15,6 +15,8 @@ constexpr auto names(Effort) {
   return std::to_array<std::string_view>({"quick", "normal", "high"});
 }
 
+Effort parse_effort(std::string_view text);  // Throws InputError.
+
 struct TuneOptions {
   Effort effort = Effort::normal;
   bool plain = false;

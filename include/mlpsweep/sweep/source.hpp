@@ -24,10 +24,9 @@ void reader_settings(auto&& declare) {
   declare(
       {.name = "group", .help = "A column whose rows stay in one part of every split, or `none`."},
       &R::group);
-  declare({.name = "task",
-           .help = "`classify` or `regress`. By default text, or at most 20 whole values that "
-                   "recur, classifies."},
-          &R::task);
+  declare(
+      {.name = "task", .help = "`classify` or `regress`. By default the target's values decide."},
+      &R::task);
   declare({.name = "header", .help = "Whether the first row holds names: `true` or `false`."},
           &R::header);
   declare({.name = "separator", .help = "What lies between cells: a character, `tab` or `space`."},
