@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "extrapolation.hpp"
 #include "mlpsweep/base/digest.hpp"
 #include "mlpsweep/encode/split.hpp"
 #include "noise_fit.hpp"
@@ -80,8 +81,11 @@ Answer answer_of(Trials& trials, const Lineup& lineup, const Standings& standing
   if (folds > 1)
     selection.error_low *= board.truth().readable(1 - most_gain_from_averaging(board, members));
   answer.model = model_of(board.table(), std::span(members).last(folds));
-  if (!board.truth().classifies())
+  if (!board.truth().classifies()) {
     answer.model.noise = fit_noise(board, board.outputs(standings.model, members.size()));
+    selection.error_high = std::hypot(selection.error_high,
+                                      std::sqrt(error_beyond_range(board.table(), answer.model)));
+  }
   selection.members = static_cast<std::int32_t>(answer.model.members.size());
   selection.member_configs = static_cast<std::int32_t>(standings.model.size());
   selection.is_linear = std::ranges::all_of(

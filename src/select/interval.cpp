@@ -1,5 +1,7 @@
 #include "mlpsweep/select/interval.hpp"
 
+#include <algorithm>
+#include <boost/math/distributions/gamma.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
@@ -7,6 +9,10 @@ namespace mlpsweep {
 namespace {
 
 constexpr double normal_quantile = 1.959963984540054;  // For 97.5%.
+
+// Where errors have a long tail, a sample usually lacks the largest ones. This many times its own
+// largest is enough for log-normal noise.
+constexpr double unseen_error_factor = 3;
 
 struct RatioEstimate {
   double mean;
@@ -60,8 +66,24 @@ Interval square_interval(std::span<const BlockError> blocks) {
   return {ratio.mean / factor, ratio.mean * factor};
 }
 
+double gamma_bound(std::span<const BlockError> blocks, double unseen_error) {
+  const RatioEstimate ratio = estimate_ratio(blocks);
+  double rows = 0;
+  for (const BlockError& block : blocks) rows += block.rows;
+  const double mean = ratio.mean + unseen_error / rows;
+  const double spread = std::hypot(ratio.standard_error, unseen_error / rows);
+  if (!(spread > 0) || !std::isfinite(mean)) return mean;
+  const double shape = std::pow(mean / spread, 2);
+  return quantile(boost::math::gamma_distribution(shape), 0.975) * mean / shape;
+}
+
 Interval mean_error_interval(std::span<const BlockError> blocks, bool classifies, double rows) {
-  if (!classifies) return square_interval(blocks);
+  if (!classifies) {
+    Interval interval = square_interval(blocks);
+    const BlockError worst = std::ranges::max(blocks, {}, &BlockError::error);
+    interval.high = std::max(interval.high, gamma_bound(blocks, unseen_error_factor * worst.error));
+    return interval;
+  }
   return share_interval(blocks).joined(wilson_interval(estimate_ratio(blocks).mean, rows));
 }
 

@@ -25,3 +25,9 @@ TEST_CASE("one row with most of the error leaves about two degrees of freedom am
   rows.front().error = 100;  // The mean and its standard error are both 1.
   CHECK(std::log(square_interval(rows).high) == doctest::Approx(4.2).epsilon(0.03));
 }
+
+TEST_CASE("for rare mistakes the gamma bound is Garwood's exact one for a Poisson count") {
+  std::vector<BlockError> rows(100'000, {1, 0});
+  for (size_t i = 0; i < 10; ++i) rows[i].error = 1;
+  CHECK(100'000 * gamma_bound(rows, 1) == doctest::Approx(18.39).epsilon(1e-3));
+}

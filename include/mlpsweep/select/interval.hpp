@@ -23,7 +23,11 @@ Interval share_interval(std::span<const BlockError> blocks);
 // spread is itself uncertain, and Satterthwaite's degrees of freedom say by how much.
 Interval square_interval(std::span<const BlockError> blocks);
 
-// The one of those that suits the task. For classes it also holds Wilson's for `rows` trials, since
+// The upper end of Fay and Feuer's (1997) gamma interval for the mean error of a row. It allows for
+// one more block, with `unseen_error`, that the sample happened to miss.
+double gamma_bound(std::span<const BlockError> blocks, double unseen_error);
+
+// Those that suit the task, joined. For classes that includes Wilson's for `rows` trials, since
 // with few mistakes their spread cannot show how many more there might have been.
 Interval mean_error_interval(std::span<const BlockError> blocks, bool classifies, double rows);
 
