@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the C++ tests and some sweeps under ASan and UBSan, and then the sweeps under TSan.
+# Runs the C++ tests, some sweeps, the Python package and damaged models under ASan and UBSan, and
+# then the sweeps under TSan.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,7 +15,7 @@ build() {
   cmake --build "build/$1" --target "$3" --parallel "$(nproc)"
 }
 
-# Threads that share problems, stop in mid-unit, resume, merge and refit.
+# Threads that share problems, stop in mid-unit, resume, merge and tune.
 sweeps() {
   local program=build/$1/mlpsweep out=$scratch/$1
   local job=(jobs/wang.ini --trainer 'lm,gdx,sgd,adam' --hidden '2,5' --threads 4 -o "$out.h5")
@@ -25,9 +26,20 @@ sweeps() {
   $program predict "$out-all.h5" jobs/data/wine.csv >/dev/null
 }
 
+# Python itself is not instrumented, so the runtime must be loaded first, and leaks cannot be told.
+python_package() {
+  cp -r analysis/mlpsweep "$scratch"
+  cp --remove-destination build/asan/_core*.so "$scratch/mlpsweep"
+  LD_PRELOAD="$(c++ -print-file-name=libasan.so) libstdc++.so.6" ASAN_OPTIONS=detect_leaks=0 \
+    /usr/bin/python3 -m pytest -q -o "pythonpath=tests $scratch" tests/python/test_training.py
+}
+
+export MLPSWEEP_BUILD=build/asan
 build asan address,undefined all
 ctest --test-dir build/asan --output-on-failure --parallel "$(nproc)"
 sweeps asan
+python_package
+PYTHONPATH=tests:analysis /usr/bin/python3 tests/fuzz/stored_model.py
 
 build tsan thread mlpsweep
 sweeps tsan

@@ -30,7 +30,7 @@ def open_results(path: PathLike) -> Iterator[h5py.File]:
         with h5py.File(path, "r", locking=False) as file:
             _check_version(path, file.attrs.get("format_version"))
             yield file
-    except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
+    except (OSError, LookupError, RuntimeError, TypeError, ValueError) as error:
         raise ResultsError(f"{path}: {_explain(path, error)}") from error
 
 

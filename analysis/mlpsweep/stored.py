@@ -156,6 +156,8 @@ def _inputs(table: pd.DataFrame, columns: list[Column], knots: dict[str, Any]) -
     levels = [
         indices.get(key, AS_NUMBER) for key in zip(table["slot"], table["level"], strict=True)
     ]
+    if (np.minimum(starts, lengths) < 0).any() or (starts + lengths > len(knots["from"])).any():
+        raise ValueError("an input of /model has knots that are not there")
     first_knot = np.r_[0, lengths.cumsum()]
     own_knots = np.arange(first_knot[-1]) + np.repeat(starts - first_knot[:-1], lengths)
     return Inputs(

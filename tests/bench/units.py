@@ -104,7 +104,9 @@ def share(program: Program) -> None:
 def shards(program: Program) -> None:
     count = 1000
     for shard in range(1, count + 1):
-        program(f"{tiny_job(program)} --epochs 20 --seeds 50000 --shard {shard}/{count} -o {shard}.h5")
+        program(
+            f"{tiny_job(program)} --epochs 20 --seeds 50000 --shard {shard}/{count} -o {shard}.h5"
+        )
     for some in (count // 10, count):
         (program.folder / "out.h5").unlink(missing_ok=True)
         names = " ".join(f"{shard}.h5" for shard in range(1, some + 1))
