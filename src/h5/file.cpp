@@ -14,9 +14,10 @@ namespace {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>);
 
-// After a failed write HDF5 can crash in its exit handler, so it is told not to install one.
+// After a failed write HDF5 can crash in its exit handler, so it is told not to install one. Its
+// printing of errors is a setting of each thread.
 void start_library() {
-  [[maybe_unused]] static const herr_t once = [] {
+  [[maybe_unused]] thread_local const herr_t once = [] {
     H5dont_atexit();
     return H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   }();
@@ -36,6 +37,15 @@ hid_t native_type() {
     return type;
   }();
   return text;
+}
+
+// An enum's codes move under the enum's own type. HDF5 cannot turn integers into enums. For the
+// way back h5py installs a converter that waits for Python's GIL, which can deadlock two threads.
+template <class T>
+hid_t memory_type(hid_t stored) {
+  const bool holds_codes = std::is_same_v<T, std::int8_t> && H5Tget_class(stored) == H5T_ENUM &&
+                           H5Tget_size(stored) == sizeof(T);
+  return holds_codes ? stored : native_type<T>();
 }
 
 // Calls `read(buffer)` with a buffer in HDF5's layout for `values`.
@@ -207,9 +217,10 @@ template <class T>
 void Dataset::read(size_t first, std::span<T> values) const {
   if (values.empty()) return;
   const Slab slab(*this, first, values.size());
+  const Handle stored = own(H5Dget_type(handle_));
   const hid_t options = transfer_options<T>();
   read_into(values, [&](void* buffer) {
-    return H5Dread(handle_, native_type<T>(), slab.memory, slab.file, options, buffer);
+    return H5Dread(handle_, memory_type<T>(stored), slab.memory, slab.file, options, buffer);
   });
 }
 
@@ -217,12 +228,10 @@ template <class T>
 void Dataset::write(size_t first, std::span<const T> values) const {
   if (values.empty()) return;
   const Slab slab(*this, first, values.size());
-  // HDF5 converts enums to integers but not back, so codes go in under the enum's own type.
   const Handle stored = own(H5Dget_type(handle_));
-  const hid_t type = H5Tget_class(stored) == H5T_ENUM ? hid_t{stored} : native_type<T>();
   const hid_t options = transfer_options<T>();
   write_from(values, [&](const void* buffer) {
-    return H5Dwrite(handle_, type, slab.memory, slab.file, options, buffer);
+    return H5Dwrite(handle_, memory_type<T>(stored), slab.memory, slab.file, options, buffer);
   });
 }
 

@@ -57,6 +57,8 @@ def test_it_leaves_signals_threads_and_arithmetic_alone_and_loads_no_mpi(tmp_pat
 
 def test_ctrl_c_stops_an_endless_unit_and_the_interpreter_goes_on(tmp_path):
     code = """
+        import signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
         expected = short()
         try:
             mlpsweep.run("random:50x5", hidden=50, epochs=2 * 10**9, tolerance=0, trace="none")
@@ -80,7 +82,8 @@ def test_it_works_beside_h5py_and_mpi4py_in_threads_and_after_a_fork(tmp_path):
         with multiprocessing.get_context("fork").Pool(1) as pool:
             assert pool.apply(short, kwds={"out": "b.h5"}) == expected
         with ThreadPoolExecutor(2) as pool:
-            assert list(pool.map(lambda out: short(out=out), ["c.h5", "d.h5"])) == [expected] * 2
+            names = [f"{number}.h5" for number in range(12)]
+            assert list(pool.map(lambda out: short(out=out), names)) == [expected] * 12
         from mpi4py import MPI
         assert MPI.COMM_WORLD.allreduce(short()) == list(h5py.File("own.h5")["kept"])
     """

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-// Classes that own HDF5's handles and check every call. Only a main thread may use them. A value is
+// Classes that own HDF5's handles and check every call. Workers must not use them. A value is
 // a std::int8_t, std::int32_t, std::int64_t, float, double or std::string (UTF-8).
 namespace mlpsweep::h5 {
 
