@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <optional>
 
 #include "mlpsweep/select/summary.hpp"
 
@@ -40,27 +39,49 @@ class StepFinder {
     std::ranges::sort(ordering.values);
   }
 
-  std::optional<NoiseStep> next() {
-    RunningMean all;
-    for (const double size : sizes_) all.add(size);
-    // Gains from chance alone grow with the sizes' spread and with the number of cuts tried.
-    Cut best{.gain =
-                 all.variance() / std::pow(all.mean(), 2) * (std::log(orderings_.size()) + 3.5)};
-    for (const Ordering& ordering : orderings_) improve(ordering, all.mean(), best);
-    if (best.ordering == nullptr) return std::nullopt;
-    const auto& values = best.ordering->values;
-    const double factor = std::pow(best.ratio, step_share);
-    for (const auto& [value, i] : std::span(values).subspan(best.below)) sizes_[i] /= factor;
-    return NoiseStep{0, best.ordering->slot, values[best.below - 1].first, factor};
+  std::vector<NoiseStep> steps(std::int32_t output) {
+    std::vector<Cut> cuts;
+    std::vector<NoiseStep> steps;
+    while (steps.size() < most_steps) {
+      const Cut cut = best_cut();
+      if (cut.ordering == nullptr) break;
+      cuts.push_back(cut);
+      steps.push_back({output, cut.ordering->slot, cut.ordering->values[cut.below - 1].first,
+                       level(cut, step_share)});
+    }
+    // What short steps leave at a cut is too little to be found again, so it is taken here.
+    for (size_t i = 0; i < cuts.size(); ++i) steps[i].factor *= level(cuts[i], 1);
+    return steps;
   }
 
  private:
   struct Cut {
     const Ordering* ordering = nullptr;
     size_t below = 0;
-    double ratio = 1;  // Of the mean size above to that below.
     double gain = 0;
   };
+
+  Cut best_cut() const {
+    RunningMean all;
+    for (const double size : sizes_) all.add(size);
+    // Gains from chance alone grow with the sizes' spread and with the number of cuts tried.
+    Cut best{.gain =
+                 all.variance() / std::pow(all.mean(), 2) * (std::log(orderings_.size()) + 3.5)};
+    for (const Ordering& ordering : orderings_) improve(ordering, all.mean(), best);
+    return best;
+  }
+
+  // Moves the sizes above a cut a share of the way to those below, and returns their divisor.
+  double level(const Cut& cut, double share) {
+    const std::span values(cut.ordering->values);
+    RunningMean below;
+    RunningMean above;
+    for (size_t place = 0; place < values.size(); ++place)
+      (place < cut.below ? below : above).add(sizes_[values[place].second]);
+    const double factor = std::pow(above.mean() / below.mean(), share);
+    for (const auto& [value, i] : values.subspan(cut.below)) sizes_[i] /= factor;
+    return factor;
+  }
 
   void improve(const Ordering& ordering, double mean, Cut& best) const {
     const auto& values = ordering.values;
@@ -77,7 +98,7 @@ class StepFinder {
       const double mean_above = (mean * (lower + upper) - sum) / upper;
       const double gain =
           -lower * std::log(mean_below / mean) - upper * std::log(mean_above / mean);
-      if (gain > best.gain) best = {&ordering, below, mean_above / mean_below, gain};
+      if (gain > best.gain) best = {&ordering, below, gain};
     }
   }
 
@@ -107,12 +128,8 @@ class NoiseFit {
       finder.add_column(static_cast<std::int32_t>(column.slot),
                         [&](size_t i) { return row(i * stride)[column.slot]; });
     }
-    for (size_t count = 0; count < most_steps; ++count) {
-      std::optional<NoiseStep> step = finder.next();
-      if (!step) break;
-      step->output = static_cast<std::int32_t>(output_);
-      noise.steps.push_back(*step);
-    }
+    for (const NoiseStep& step : finder.steps(static_cast<std::int32_t>(output_)))
+      noise.steps.push_back(step);
   }
 
   std::vector<double> scaled_residuals(const Noise& noise) const {
