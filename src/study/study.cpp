@@ -215,7 +215,8 @@ Outcome Study::finish(const std::optional<Answer>& answer) {
   // next. That one has nothing to train, and always completes the merge.
   const bool may_give_up = time_limit_ > 0 && outcome_.run > 0 && !answer;
   const double left = time_limit_ + late_merge_seconds - caller_.since_start.seconds();
-  const bool is_merged = store_->finish(answer, may_give_up ? std::max(left, least_merge_seconds) : INFINITY);
+  const bool is_merged =
+      store_->finish(answer, may_give_up ? std::max(left, least_merge_seconds) : INFINITY);
   if (outcome_.ending == Ending::complete) {
     outcome_.left = is_merged ? count_missing() : 0;
     if (outcome_.left > 0) outcome_.ending = Ending::units_missing;

@@ -129,7 +129,7 @@ def test_summary_and_report_show_the_answer_of_a_merged_file(mlpsweep):
     assert "that of iris.h5" in mlpsweep("merge iris.h5 wine.h5 -o both.h5").stderr
     subprocess.run([BUILD / "mlpsweep-report", "both.h5"], cwd=mlpsweep.folder, check=True)
     page = (mlpsweep.folder / "report/index.html").read_text()
-    assert "A net for iris.csv" in page and "wine.csv" in page
+    assert "A model for iris.csv" in page and "wine.csv" in page
 
 
 @pytest.mark.parametrize("flags", ["--trainer lm,gdx --hidden 2,3", "--split 60/20/20 --splits 2"])

@@ -53,6 +53,11 @@ class Slurm:
     def state(self, job):
         return self(f"squeue --noheader --states all --jobs {job} --format %T")
 
+    def rest(self, job):
+        """The job's state, unless it is running."""
+        state = self.state(job)
+        return state in ("PENDING", "COMPLETED", "FAILED", "CANCELLED") and state
+
     def finish(self, job):
         wait_for(lambda: self.state(job) in ("COMPLETED", "FAILED", "CANCELLED"), step=0.2)
         return self.state(job)
@@ -122,11 +127,16 @@ def finish_endless(mlpsweep, slurm, job):
     mlpsweep("merge out.h5 -o so-far.h5")
     seeds = mlpsweep.table("so-far.h5", "runs").seed.max() + 10
     (mlpsweep.folder / "job.ini").write_text(f"seeds = {seeds}\n")
-    slurm.resume(job)
-    assert slurm.finish(job) == "COMPLETED", log(mlpsweep)
+    # SLURM's late clean-up on a node that has come back can end the next run too.
+    for _ in range(3):
+        slurm.resume(job)
+        if wait_for(lambda: slurm.rest(job), step=0.2) != "PENDING":
+            break
+    assert slurm.state(job) == "COMPLETED", log(mlpsweep)
     mlpsweep(f"run job.ini {STEADY} -o direct.h5")
     assert_same_outcomes(mlpsweep, "out.h5", "direct.h5")
-    assert list(mlpsweep.table("out.h5", "launches").slurm_job) == [job, job]
+    jobs = list(mlpsweep.table("out.h5", "launches").slurm_job)
+    assert len(jobs) >= 2 and set(jobs) == {job}
 
 
 @pytest.mark.parametrize("launcher", [SRUN, MPIRUN])
