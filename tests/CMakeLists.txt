@@ -29,6 +29,10 @@ target_include_directories(bench_simulate PRIVATE .)
 target_compile_definitions(bench_simulate PRIVATE MLPSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(bench_simulate PRIVATE farm)
 
+add_executable(bench_tune_workers EXCLUDE_FROM_ALL bench/tune_workers.cpp)
+target_include_directories(bench_tune_workers PRIVATE .)
+target_link_libraries(bench_tune_workers PRIVATE search study)
+
 # Only fuzz/run.sh builds these.
 foreach(name read_table settings)
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL fuzz/${name}.cpp)

@@ -35,8 +35,8 @@ std::vector<Knot> robust_knots(std::span<const double> sorted, double mean, doub
 
   std::vector<Knot> knots;
   for (const double place : places) {
-    const auto [first, end] =
-        std::ranges::equal_range(sorted, std::clamp(place, sorted.front(), sorted.back()));
+    const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(),
+                                               std::clamp(place, sorted.front(), sorted.back()));
     const auto middle_rank =
         static_cast<double>((first - sorted.begin()) + (end - sorted.begin())) / 2;
     knots.push_back(

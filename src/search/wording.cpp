@@ -109,7 +109,7 @@ std::string measures_text(const Metrics& m) {
   add("log loss", m.log_loss, figure(m.log_loss));
   add("mean absolute error", m.mae, figure(m.mae));
   add("R squared", m.r_squared, fmt::format("{:.3f}", m.r_squared));
-  const std::string text = fmt::format("{}.\n", fmt::join(parts, ", "));
+  std::string text = fmt::format("{}.\n", fmt::join(parts, ", "));
   if (m.targets.size() < 2) return text;
   Cells rows{{"target", "RMSE", "R squared"}};
   for (const TargetScore& target : m.targets)

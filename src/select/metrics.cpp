@@ -66,7 +66,7 @@ std::vector<double> misranked_shares(const Truth& truth, std::span<const double>
   for (size_t row = 0; row < shares.size(); ++row) {
     if (truth.class_of(row) >= 2) continue;
     const std::vector<double>& others = sorted[1 - truth.class_of(row)];
-    const auto [first, end] = std::ranges::equal_range(others, outputs[2 * row + 1]);
+    const auto [first, end] = std::equal_range(others.begin(), others.end(), outputs[2 * row + 1]);
     const double below = static_cast<double>((first - others.begin()) + (end - others.begin())) /
                          static_cast<double>(2 * others.size());
     shares[row] = truth.class_of(row) == 0 ? below : 1 - below;

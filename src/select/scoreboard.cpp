@@ -130,7 +130,7 @@ std::vector<Score> Scoreboard::guessing_scores() const {
   const auto scores_of = [&](auto guess) {
     std::vector<double> outputs;
     for (const Fold& fold : folds_) {
-      const std::vector<double> constant = guess(fold.training_means);
+      const std::vector<double>& constant = guess(fold.training_means);
       for (size_t i = 0; i < fold.rows.size(); ++i)
         outputs.insert(outputs.end(), constant.begin(), constant.end());
     }

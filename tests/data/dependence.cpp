@@ -134,7 +134,7 @@ TEST_CASE("subjects that are numbered class by class are no input") {
 TEST_CASE("a whole-number reading that other inputs repeat is no group") {
   const Table table = read(lines("level,twin,y", 600, [](int i) {
     return fmt::format("{},{},{}", i * 7 % 30, i * 7 % 30 + measured(i) / 50,
-                       i * 7 % 30 / 2 + measured(i + 900) / 50);
+                       std::floor(i * 7 % 30 / 2.0) + measured(i + 900) / 50);
   }));
   CHECK(table.groups.empty());
 }
