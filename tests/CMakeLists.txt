@@ -22,6 +22,7 @@ pkg_check_modules(FANN IMPORTED_TARGET fann)
 if(FANN_FOUND)
   add_library(c_peers SHARED EXCLUDE_FROM_ALL bench/c_peers.cpp)
   target_link_libraries(c_peers PRIVATE PkgConfig::OpenBLAS floatfann)
+  set_target_properties(c_peers PROPERTIES CXX_VISIBILITY_PRESET default)  # For ctypes.
 endif()
 
 add_executable(bench_simulate bench/simulate.cpp)

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t most_guessed_classes = 20;
 constexpr size_t fewest_grades = 7;  // Fewer classes often lie in order by chance.
+constexpr size_t least_rows_in_a_class = 3;
 constexpr double least_graded_share = 0.6;
 constexpr size_t most_graded_rows = 4000;
 constexpr size_t most_graded_inputs = 32;
@@ -114,7 +115,8 @@ void require_few_classes(const Sheet& sheet, size_t index, size_t classes) {
 
 // Whether whole numbers that could be classes are a score or a count. Then the inputs' means move
 // steadily from one value to the next, so that straight lines explain most of what the means do.
-// For k classes in no order they explain about 1 / (k - 1) of it.
+// For k classes in no order they explain about 1 / (k - 1) of it. With only a row or two for each
+// value that cannot be measured, but nor could such classes be learnt.
 bool is_graded(const Sheet& sheet, size_t target, const Requests& requests) {
   std::map<double, std::vector<std::uint32_t>> grades;
   for (size_t row = 0; row < sheet.rows(); row += 1 + sheet.rows() / most_graded_rows) {
@@ -122,6 +124,7 @@ bool is_graded(const Sheet& sheet, size_t target, const Requests& requests) {
       grades[grade].push_back(static_cast<std::uint32_t>(row));
   }
   if (grades.size() < fewest_grades) return false;
+  if (sheet.columns[target].census.filled() < least_rows_in_a_class * grades.size()) return true;
   double by_line = 0;  // These add up shares of the inputs' variances.
   double by_means = 0;
   double by_chance = 0;
@@ -238,7 +241,7 @@ Task settle_target(Sheet& sheet, size_t index, const Requests& requests, Table& 
   if (!task && !has_labels) {
     if (!is_alone || !looks_like_classes(sheet, index)) return Task::regress;
     if (is_guessed && is_graded(sheet, index, requests)) {
-      column.note = "the inputs follow its values in order; for classes, give --task classify";
+      column.note = "it behaves like a score or a count; for classes, give --task classify";
       return Task::regress;
     }
   }

@@ -68,6 +68,8 @@ std::string rivals_text(const Selection& s) {
   }
   if (s.is_linear) {
     text += "The linear model did best, and so it is the one that is stored.\n";
+    if (s.error > 1.02 * s.linear_error)
+      text += "Its first figure is the one to trust: it allows for the luck of being picked.\n";
   } else if (s.trails_linear) {
     text += "The linear model is clearly better than any of these nets.\n";
   } else if (!s.beats_linear && !std::isnan(s.linear_error)) {

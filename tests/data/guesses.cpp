@@ -308,6 +308,8 @@ TEST_CASE("whole numbers are a quantity if the inputs follow them in order") {
   CHECK(read(graded, {.task = "classify"}).outputs() == 7);
   CHECK(read(table({2, 0, 5, 1, 6, 3, 4}), {.numeric = "id"}).outputs() == 7);
   CHECK(read(table({0, 1, 2}), {.numeric = "id"}).outputs() == 3);
+  const auto few = [](int i) { return fmt::format("{},{}", measured(i), 7 + i * i % 23); };
+  CHECK(read(lines("x,y", 21, few)).task == Task::regress);  // 12 values in 21 rows.
   // A file of format 1 has such a target as classes.
   const Scratch scratch;
   const StoredReading old{.description = "350 rows\n  3  y  target, 7 classes: 3, 4, 5\n"};
