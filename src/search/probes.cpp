@@ -14,6 +14,7 @@ constexpr size_t most_compared_rows = 300;
 // takes fewer rows, and at the last fewer columns.
 constexpr double usual_shuffling_products = 1e9;
 constexpr double most_shuffling_products = 1e10;
+constexpr double products_to_encode = 20;  // An input takes about as long as so many products.
 constexpr double most_shuffled_rows = 1500;
 constexpr double least_shuffled_rows = 150;
 constexpr size_t least_shuffled_columns = 20;
@@ -94,8 +95,10 @@ std::vector<Importance> importance_of_columns(const Scoreboard& board, FoldMembe
                            [&](const Column* column) { return weights[column->slot]; });
 
   double row_products = 0;
-  for (const Member& member : members.front())
-    row_products += static_cast<double>(member.net.architecture().weight_count());
+  for (const Member& member : members.front()) {
+    row_products += static_cast<double>(member.net.architecture().weight_count()) +
+                    products_to_encode * static_cast<double>(member.encoding.inputs.size());
+  }
   const auto used = static_cast<double>(weights.size() - std::ranges::count(weights, 0));
   const double rows = std::clamp(usual_shuffling_products / (used * row_products),
                                  least_shuffled_rows, most_shuffled_rows);

@@ -11,7 +11,7 @@ namespace mlpsweep {
 
 inline constexpr size_t most_configs = 1'000'000;
 inline constexpr size_t most_units = 1'000'000'000;
-inline constexpr double bytes_per_listed_unit = 150;  // On rank 0, at the peak.
+inline constexpr double bytes_per_listed_unit = 50;  // On rank 0, at the peak.
 
 struct Shard {
   std::int64_t index = 0;  // From 0.
