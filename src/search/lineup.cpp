@@ -19,11 +19,13 @@ struct Allowance {
   size_t leaders;
   size_t pool;
   std::int32_t final_seeds;
+  // On a small table nets differ more, so their mean gains more.
+  std::int32_t final_seeds_if_small;
   double growth;         // Times the cost of the first net,
   double least_seconds;  // or this, if that is more.
 };
 constexpr std::array<Allowance, 3> allowances{
-    {{1, 3, 1, 1, 2}, {2, 4, 1, 5, 30}, {5, 6, 3, 30, 300}}};
+    {{1, 3, 1, 1, 1, 2}, {2, 4, 1, 2, 5, 30}, {5, 6, 3, 3, 30, 300}}};
 
 constexpr std::int32_t widest_smooth_net = 160;
 
@@ -173,12 +175,14 @@ Tuning plan_tuning(const Design& design, const TuneOptions& options, const Loade
   const Workload& workload = tuning.sweep.workload;
   const Source& source = workload.sources.front();
   const Allowance& allowance = allowances[static_cast<size_t>(options.effort)];
+  const bool is_small = source.table.rows < 10'000 && source.table.inputs() < 1'000;
+  const std::int32_t seeds = is_small ? allowance.final_seeds_if_small : allowance.final_seeds;
   Lineup& lineup = tuning.lineup = {.metric = parse_name<Metric>(tuning.sweep.launch.metric),
                                     .nets_grow = names_nets(design),
                                     .linear_competes = !names_nets(design),
                                     .leaders = allowance.leaders,
                                     .pool = options.plain ? 1 : allowance.pool,
-                                    .final_seeds = allowance.final_seeds,
+                                    .final_seeds = seeds,
                                     .compares_seeds = options.effort != Effort::quick};
   const Settings& given = design.front().settings;
   LineupMaker maker(
