@@ -7,6 +7,7 @@ cd "$(dirname "$0")/../.."
 ./setup.sh test
 build=build/fuzz
 flags='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+flags+=' -fno-sanitize=function' # Clang 14 cannot compile a coroutine with it.
 CXX=clang++ cmake -S . -B $build -G Ninja -DMLPSWEEP_TESTS=ON -DCMAKE_BUILD_TYPE=Fuzz \
   -DCMAKE_CXX_FLAGS="$flags" >/dev/null
 

@@ -127,11 +127,15 @@ def finish_endless(mlpsweep, slurm, job):
     mlpsweep("merge out.h5 -o so-far.h5")
     seeds = mlpsweep.table("so-far.h5", "runs").seed.max() + 10
     (mlpsweep.folder / "job.ini").write_text(f"seeds = {seeds}\n")
-    # SLURM's late clean-up on a node that has come back can end the next run too.
-    for _ in range(3):
+    # The test cuts SLURM's two minutes of waiting short, and the new run's step has the old one's
+    # number. So a node that has just come back sometimes loses mpirun's daemon once more.
+    for attempt in range(1, 4):
         slurm.resume(job)
-        if wait_for(lambda: slurm.rest(job), step=0.2) != "PENDING":
+        state = wait_for(lambda: slurm.rest(job), step=0.2)
+        if state == "COMPLETED" or log(mlpsweep).count("lost communication") < attempt:
             break
+        if state == "FAILED":
+            slurm(f"scontrol requeue {job}")
     assert slurm.state(job) == "COMPLETED", log(mlpsweep)
     mlpsweep(f"run job.ini {STEADY} -o direct.h5")
     assert_same_outcomes(mlpsweep, "out.h5", "direct.h5")
