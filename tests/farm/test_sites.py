@@ -18,7 +18,7 @@ JOB = f"run --data {IRIS} --hidden 2,4 --epochs 20"
 LARGE = f"run --data {DATA}/breast_cancer.csv --trainer lm --hidden 24 --decay 0.01 --epochs 3"
 
 
-@pytest.mark.parametrize("component", ["pt2pt", "rdma"])
+@pytest.mark.parametrize("component", ["^sm", "rdma"])
 def test_a_table_reaches_the_ranks_of_an_mpi_without_shared_windows(mlpsweep, component):
     mlpsweep(f"{JOB} -o alone.h5")
     mlpsweep.environment |= {"OMPI_MCA_osc": component}
@@ -46,7 +46,8 @@ def test_ranks_that_cannot_share_memory_each_get_a_copy(mlpsweep):
         file["x"], file["y"] = np.random.default_rng(0).random((40000, 50)), np.arange(40000) % 2
     job = "run --data table.h5 --hidden 1 --epochs 1 --seeds 3"
     mlpsweep(f"{job} -o alone.h5")
-    mlpsweep.environment |= {"PMIX_MCA_gds": "hash"}  # Or mpirun's own files pass the limit.
+    # Without these, Open MPI's own files pass the limit.
+    mlpsweep.environment |= {"PMIX_MCA_gds": "hash", "OMPI_MCA_btl_sm_segment_size": str(4 << 20)}
     mlpsweep(f"{job} -o out.h5", ranks=3, preexec_fn=limit)
     assert_same_outcomes(mlpsweep, "out.h5", "alone.h5")
     assert set(mlpsweep.table("out.h5", "runs")["rank"]) == {0, 1, 2}
@@ -80,6 +81,8 @@ def test_under_an_address_limit_a_job_runs_or_is_refused(mlpsweep, megabytes):
         options = {"cwd": mlpsweep.folder, "capture_output": True, "text": True, "timeout": 60}
         return subprocess.run(command, **options)
 
+    if run("--help").returncode != 0:
+        pytest.skip("this OpenBLAS cannot even be loaded under the limit")
     refused = run("--threads 8 -o many.h5")
     assert (refused.returncode, "ulimit leaves" in refused.stderr) == (2, True)
     assert run("-o out.h5").returncode in ({0} if megabytes >= 500 else {0, 2})
