@@ -19,8 +19,8 @@ struct Allowance {
   size_t leaders;
   size_t pool;
   std::int32_t final_seeds;
-  // On a small table nets differ more, so their mean gains more.
-  std::int32_t final_seeds_if_small;
+  // With fewer rows nets differ more, so their mean gains more, and they cost less.
+  std::int32_t final_seeds_if_cheap;
   double growth;         // Times the cost of the first net,
   double least_seconds;  // or this, if that is more.
 };
@@ -175,8 +175,8 @@ Tuning plan_tuning(const Design& design, const TuneOptions& options, const Loade
   const Workload& workload = tuning.sweep.workload;
   const Source& source = workload.sources.front();
   const Allowance& allowance = allowances[static_cast<size_t>(options.effort)];
-  const bool is_small = source.table.rows < 10'000 && source.table.inputs() < 1'000;
-  const std::int32_t seeds = is_small ? allowance.final_seeds_if_small : allowance.final_seeds;
+  const bool is_cheap = source.table.rows < 10'000 && source.table.inputs() < 1'000;
+  const std::int32_t seeds = is_cheap ? allowance.final_seeds_if_cheap : allowance.final_seeds;
   Lineup& lineup = tuning.lineup = {.metric = parse_name<Metric>(tuning.sweep.launch.metric),
                                     .nets_grow = names_nets(design),
                                     .linear_competes = !names_nets(design),

@@ -81,7 +81,7 @@ def test_under_an_address_limit_a_job_runs_or_is_refused(mlpsweep, megabytes):
         options = {"cwd": mlpsweep.folder, "capture_output": True, "text": True, "timeout": 60}
         return subprocess.run(command, **options)
 
-    if run("--help").returncode != 0:
+    if "OpenBLAS error" in run("--help").stderr:
         pytest.skip("this OpenBLAS cannot even be loaded under the limit")
     refused = run("--threads 8 -o many.h5")
     assert (refused.returncode, "ulimit leaves" in refused.stderr) == (2, True)

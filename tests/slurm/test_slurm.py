@@ -127,8 +127,8 @@ def finish_endless(mlpsweep, slurm, job):
     mlpsweep("merge out.h5 -o so-far.h5")
     seeds = mlpsweep.table("so-far.h5", "runs").seed.max() + 10
     (mlpsweep.folder / "job.ini").write_text(f"seeds = {seeds}\n")
-    # The test cuts SLURM's two minutes of waiting short, and the new run's step has the old one's
-    # number. So a node that has just come back sometimes loses mpirun's daemon once more.
+    # A node that has just come back sometimes loses mpirun's daemon once more. The cause is not
+    # known; it may be that the test cuts SLURM's two minutes of waiting short.
     for attempt in range(1, 4):
         slurm.resume(job)
         state = wait_for(lambda: slurm.rest(job), step=0.2)
@@ -140,7 +140,7 @@ def finish_endless(mlpsweep, slurm, job):
     mlpsweep(f"run job.ini {STEADY} -o direct.h5")
     assert_same_outcomes(mlpsweep, "out.h5", "direct.h5")
     jobs = list(mlpsweep.table("out.h5", "launches").slurm_job)
-    assert len(jobs) >= 2 and set(jobs) == {job}
+    assert 2 <= len(jobs) <= attempt + 1 and set(jobs) == {job}
 
 
 @pytest.mark.parametrize("launcher", [SRUN, MPIRUN])
